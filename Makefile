@@ -1,0 +1,65 @@
+# make          build/coldread, for this machine; ARCH=aarch64 or armv7 gives build/ARCH/coldread
+# make demo     plant the drill host and triage it
+# make test     every test; ONLY=word runs those with the word in their name
+# make lint     formatting, static analysis, warnings and layers
+# make docs     rewrite the generated parts of the docs
+
+TARGETS := x86_64 aarch64 armv7
+NATIVE  := $(patsubst armv7%,armv7,$(shell uname -m))
+ARCH    := $(NATIVE)
+JOBS    := $(shell nproc)
+
+MAKEFLAGS += --no-print-directory --no-builtin-rules
+ifeq ($(MAKELEVEL),0)
+MAKEFLAGS += -j$(JOBS)
+endif
+.DELETE_ON_ERROR:
+.PHONY: all demo test test-programs lint lint-checks format docs clean
+
+all: $(if $(filter $(ARCH),$(NATIVE)),build/coldread,build/$(ARCH)/coldread)
+
+include toolchain/build.mk
+
+build/coldread: $(OUT)/coldread
+	@cp -f $< $@
+
+demo:
+	@toolchain/setup.sh demo
+	@$(MAKE) all
+	@python3 tests/drill/plant.py build/drill/db-prod-01
+	build/coldread --root build/drill/db-prod-01
+
+test-programs: all $(OUT)/unit-tests
+
+test:
+	@toolchain/setup.sh test
+	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
+	@python3 tests/run.py $(ONLY)
+
+docs: all
+	@python3 tests/e2e/generated_docs.py
+
+C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
+
+lint:
+	@toolchain/setup.sh lint
+	@$(MAKE) lint-checks
+
+lint-checks: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
+	clang-format --dry-run --Werror $$(find src tests -name '*.[ch]')
+	shellcheck .ci/run toolchain/*.sh
+	/usr/bin/flake8 tests
+	toolchain/check-layers.sh src
+
+build/lint/%.ok: % .clang-tidy toolchain/build.mk $(UNPACKED)
+	@mkdir -p $(@D)
+	@gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<
+	@clang-tidy --quiet $< -- $(LANGUAGE) >$@ 2>&1 || { grep -A2 error: $@ || cat $@; exit 1; }
+
+-include $(C_FILES:%=build/lint/%.ok.d)
+
+format:
+	@clang-format -i $(C_FILES)
+
+clean:
+	rm -rf build

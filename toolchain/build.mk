@@ -1,0 +1,94 @@
+# Compiles the libraries and the product for $(ARCH), into $(OUT).
+# ARCH=sanitize is this machine's gcc and C library under ASan and UBSan, for tests.
+
+LIBRARIES := bearssl jsmn zlib
+UPSTREAM  ?= build/upstream
+OUT       := build/$(ARCH)
+include $(wildcard third_party/*.mk)
+
+SOURCES      := $(sort $(shell find src -name '*.c'))
+UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+UNPACKED     := $(LIBRARIES:%=$(UPSTREAM)/%/.unpacked)
+
+WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
+    -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wvla -Wundef -Wwrite-strings
+LIBRARY_FLAGS := $(foreach l,$(LIBRARIES),-isystem $(UPSTREAM)/$l/$($l_INCLUDE) $($l_DEFINES))
+LANGUAGE := -std=c11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Isrc $(LIBRARY_FLAGS)
+
+ifeq ($(ARCH),sanitize)
+TARGET_CC    := gcc
+TARGET_FLAGS := -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
+LINK          = $(TARGET_CC) $(TARGET_FLAGS) -no-pie -o $@ $(filter %.o,$^)
+else
+ifeq ($(wildcard toolchain/$(ARCH).mk),)
+$(error ARCH=$(ARCH) is not a target; choose from $(TARGETS))
+endif
+include toolchain/$(ARCH).mk
+TOOL_PREFIX := $(if $(filter $(ARCH),$(NATIVE)),,$(TRIPLET)-)
+TARGET_CC   := $(TOOL_PREFIX)gcc
+MUSL        ?= $(OUT)/musl
+LIBC        := $(MUSL)/lib/libc.a
+CODE_FLAGS  := $(ARCH_FLAGS) -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections \
+    -U_FORTIFY_SOURCE
+TARGET_FLAGS = -O2 -g $(CODE_FLAGS) -fno-asynchronous-unwind-tables -ffile-prefix-map=$(CURDIR)=. \
+    -nostdinc -isystem $(MUSL)/include
+# Spelled out, because gcc's own -static-pie picks the wrong start files and links dynamically.
+LINK = $(TARGET_CC) $(ARCH_FLAGS) -nostdlib -pie -o $@ \
+    -Wl,-static,--no-dynamic-linker,--gc-sections,-z,text,-z,relro,-z,now,-z,noexecstack \
+    $(MUSL)/lib/rcrt1.o $(MUSL)/lib/crti.o $(filter %.o,$^) \
+    -Wl,--start-group $(LIBC) -lgcc -Wl,--end-group $(MUSL)/lib/crtn.o
+
+$(OUT)/musl/lib/libc.a: $(UPSTREAM)/musl/.unpacked toolchain/$(ARCH).mk
+	@command -v $(TARGET_CC) >/dev/null || \
+	    { echo "$(TARGET_CC) is missing: install it, or let 'make test' do so" >&2; exit 1; }
+	@echo "build musl for $(ARCH)"
+	@rm -rf $(OUT)/musl $(OUT)/musl-objects && mkdir -p $(OUT)/musl-objects
+	+@(cd $(OUT)/musl-objects && \
+	    $(abspath $(UPSTREAM))/musl/configure --target=$(TRIPLET) --prefix=/ --disable-shared \
+	        --disable-wrapper CROSS_COMPILE=$(TOOL_PREFIX) CC=$(TARGET_CC) CFLAGS='$(CODE_FLAGS)' && \
+	    $(MAKE) DESTDIR=../musl install-headers && $(MAKE) DESTDIR=../musl install-libs) \
+	    >$(OUT)/musl.log 2>&1 || { tail -n 20 $(OUT)/musl.log; exit 1; }
+	@rm -rf $(OUT)/musl-objects
+
+# A binary for another machine must not inherit this one's ARCH in musl's own Makefile.
+MAKEOVERRIDES := $(filter-out ARCH=%,$(MAKEOVERRIDES))
+unexport ARCH
+endif
+
+.PRECIOUS: $(UPSTREAM)/%/.unpacked
+$(UPSTREAM)/%/.unpacked: third_party/%.mk
+	@MIRROR='$(MIRROR)' toolchain/fetch.sh '$($*_TARBALL)' $($*_SHA256) $(@D)
+	@touch $@
+
+define library_rules
+LIBRARY_OBJECTS += $($1_SOURCES:%.c=$(OUT)/$1/%.o)
+$(OUT)/$1/%.o: $(UNPACKED) $(LIBC)
+	@mkdir -p $$(@D)
+	@$$(TARGET_CC) $$(TARGET_FLAGS) $(LIBRARY_FLAGS) $($1_CFLAGS) -c -o $$@ $(UPSTREAM)/$1/$$*.c
+endef
+$(foreach l,$(LIBRARIES),$(eval $(call library_rules,$l)))
+
+OBJECTS      := $(SOURCES:%.c=$(OUT)/%.o)
+UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(OUT)/%.o)
+CORE_OBJECTS := $(filter-out $(OUT)/src/cli/%,$(OBJECTS)) $(LIBRARY_OBJECTS)
+
+$(OBJECTS) $(UNIT_OBJECTS): $(OUT)/%.o: %.c toolchain/build.mk $(UNPACKED) $(LIBC)
+	@mkdir -p $(@D)
+	@$(TARGET_CC) $(LANGUAGE) $(WARNINGS) $(TARGET_FLAGS) -MMD -MP -c -o $@ $<
+
+$(OUT)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
+	@$(LINK)
+
+$(OUT)/coldread.debug: $(OBJECTS) $(LIBRARY_OBJECTS)
+	@$(LINK)
+
+$(OUT)/coldread: $(OUT)/coldread.debug toolchain/check-binary.sh
+ifeq ($(ARCH),sanitize)
+	@cp $< $@
+else
+	@toolchain/check-binary.sh $<
+	@$(TOOL_PREFIX)strip -o $@ $<
+endif
+	@echo "built $@"
+
+-include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)

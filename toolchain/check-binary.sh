@@ -1,0 +1,30 @@
+#!/bin/sh
+# Fails unless an unstripped binary is a hardened static PIE that cannot allocate, run a program
+# or open a socket. Usage: check-binary.sh BINARY
+set -eu
+binary=$1
+failed=0
+fail() {
+    echo "check-binary: $binary $1" >&2
+    failed=1
+}
+
+segments=$(readelf --wide --program-headers "$binary")
+dynamic=$(readelf --wide --dynamic "$binary")
+symbols=$(readelf --wide --syms "$binary" | awk '$4 == "FUNC" { print $8 }')
+
+echo "$segments" | grep -q 'INTERP' && fail "has an interpreter"
+echo "$dynamic" | grep -q 'NEEDED' && fail "needs a shared library"
+echo "$segments" | grep -q 'file type is DYN' || fail "is not position-independent"
+echo "$segments" | grep -q 'GNU_RELRO' || fail "has no RELRO segment"
+echo "$segments" | grep 'GNU_STACK' | grep -q ' RW ' || fail "has an executable stack"
+echo "$symbols" | grep -qx '__stack_chk_fail' || fail "has no stack protector"
+
+forbid() {
+    found=$(echo "$symbols" | grep -Ex "_*(libc_)?($2)" | sort -u | tr '\n' ' ')
+    [ -z "$found" ] || fail "links $1: $found"
+}
+forbid "an allocator" '(simple_|default_)?malloc(_impl)?|calloc|realloc(array)?|free|aligned_alloc|(posix_)?memalign|s?brk'
+forbid "an exec call" 'f?exec[lv]p?e?(at)?|posix_spawnp?|system|popen|v?fork|Fork|clone|dlopen'
+forbid "a socket call" 'socket(pair)?|connect|bind|listen|accept4?|send(to|m?msg)?|recv(from|m?msg)?|getaddrinfo'
+exit "$failed"

@@ -1,0 +1,58 @@
+#!/bin/sh
+# Installs the Debian or Ubuntu packages that a make target needs and this machine lacks.
+# Usage: setup.sh demo|test|lint
+set -eu
+
+# Each need is PROBE=PACKAGE. The probe is a command, or an absolute path.
+build_needs='gcc=gcc readelf=binutils tar=tar gzip=gzip xz=xz-utils'
+case "${1:-}" in
+demo) needs="$build_needs python3=python3" ;;
+test)
+    needs="$build_needs python3=python3 /usr/include/stdio.h=libc6-dev
+        x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu
+        arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf qemu-aarch64=qemu-user
+        ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
+        ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata"
+    # Where gcc itself is x86_64-linux-gnu-gcc, older releases have no package of that name.
+    [ "$(uname -m)" != x86_64 ] || needs=$(echo "$needs" | sed 's/=gcc-x86-64-linux-gnu/=gcc/')
+    ;;
+lint)
+    needs="$build_needs /usr/include/stdio.h=libc6-dev clang-format=clang-format
+        clang-tidy=clang-tidy shellcheck=shellcheck /usr/bin/flake8=flake8"
+    ;;
+*)
+    echo "usage: $0 demo|test|lint" >&2
+    exit 2
+    ;;
+esac
+
+missing=
+for need in $needs; do
+    probe=${need%%=*}
+    if [ ! -e "$probe" ] && ! PATH="$PATH:/usr/sbin:/sbin" command -v "$probe" >/dev/null; then
+        missing="$missing ${need#*=}"
+    fi
+done
+[ -n "$missing" ] || exit 0
+
+give_up() {
+    echo "setup: $1" >&2
+    echo "setup: install these packages, or your system's equivalents, and run make again:" >&2
+    echo "    apt-get install$missing" >&2
+    exit 1
+}
+
+command -v apt-get >/dev/null || give_up "this machine has no apt-get"
+as_root=
+if [ "$(id -u)" -ne 0 ]; then
+    command -v sudo >/dev/null || give_up "installing needs root, and there is no sudo"
+    as_root=sudo
+fi
+
+echo "setup: 'make $1' needs packages that are missing. Installing with apt-get:$missing"
+# One unreachable third-party source fails the update, yet the install may still work.
+$as_root apt-get -qq update || echo "setup: apt-get update failed; trying the lists at hand" >&2
+# shellcheck disable=SC2086 # one word for each package
+$as_root env DEBIAN_FRONTEND=noninteractive \
+    apt-get -qq install --yes --no-install-recommends $missing >/dev/null ||
+    give_up "apt-get could not install them"

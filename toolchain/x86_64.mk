@@ -1,0 +1,2 @@
+TRIPLET    := x86_64-linux-gnu
+ARCH_FLAGS := -march=x86-64
