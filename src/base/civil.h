@@ -1,0 +1,46 @@
+/* Instants, and the Gregorian calendar. */
+#pragma once
+
+#include "base/text.h"
+
+/* Microseconds since 1970 in UTC. A zeroed time is unknown. */
+typedef struct {
+    int64_t micros;
+    bool known;
+} Time;
+
+typedef struct {
+    int year, month, day; /* Month and day count from 1. */
+    int hour, minute, second;
+} Civil;
+
+/* Both ends belong to the window, and an unknown end is open. */
+typedef struct {
+    Time since, until;
+} Window;
+
+#define NO_TIME ((Time){0})
+#define MICROS_PER_SECOND INT64_C(1000000)
+#define SECONDS_PER_DAY INT64_C(86400)
+
+/* Unknown outside the years 1 to 9999, which RFC 3339 cannot write. */
+Time time_at(int64_t seconds, int64_t micros);
+
+int64_t time_seconds(Time time);
+
+/* RFC 3339 in UTC. The fraction is written only if there is one. */
+void text_add_time(Text *text, Time time);
+
+int civil_month_days(int year, int month);
+
+/* Whether the date exists. A second of 60 is allowed, for leap seconds. */
+bool civil_valid(Civil civil);
+
+/* Both count from 1970-01-01 00:00:00 on the same clock, and know no zone. */
+int64_t civil_to_seconds(Civil civil);
+Civil civil_from_seconds(int64_t seconds);
+
+bool window_is_set(Window window);
+
+/* An unknown time is held only by a window that is not set. */
+bool window_holds(Window window, Time time);

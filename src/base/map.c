@@ -1,0 +1,93 @@
+#include "base/map.h"
+
+static uint64_t seed[2];
+
+void map_seed(const uint8_t random[16])
+{
+    memcpy(seed, random, sizeof seed);
+}
+
+static uint64_t rotate(uint64_t word, unsigned bits)
+{
+    return word << bits | word >> (64 - bits);
+}
+
+static inline void sip_round(uint64_t v[4])
+{
+    v[0] += v[1];
+    v[2] += v[3];
+    v[1] = rotate(v[1], 13) ^ v[0];
+    v[3] = rotate(v[3], 16) ^ v[2];
+    v[0] = rotate(v[0], 32) + v[3];
+    v[2] += v[1];
+    v[1] = rotate(v[1], 17) ^ v[2];
+    v[3] = rotate(v[3], 21) ^ v[0];
+    v[2] = rotate(v[2], 32);
+}
+
+static inline void sip_absorb(uint64_t v[4], uint64_t word)
+{
+    v[3] ^= word;
+    sip_round(v);
+    v[0] ^= word;
+}
+
+uint64_t map_hash(Slice key)
+{
+    uint64_t v[4] = {seed[0] ^ 0x736f6d6570736575, seed[1] ^ 0x646f72616e646f6d,
+                     seed[0] ^ 0x6c7967656e657261, seed[1] ^ 0x7465646279746573};
+    uint64_t last = (uint64_t)key.size << 56;
+    for (; key.size >= 8; key = slice_skip(key, 8)) {
+        uint64_t word = 0;
+        memcpy(&word, key.data, 8);
+        sip_absorb(v, word);
+    }
+    for (size_t i = 0; i < key.size; i++)
+        last |= (uint64_t)(uint8_t)key.data[i] << (8 * i);
+    sip_absorb(v, last);
+    v[2] ^= 0xff;
+    for (int i = 0; i < 3; i++)
+        sip_round(v);
+    return v[0] ^ v[1] ^ v[2] ^ v[3];
+}
+
+/* The link that holds the key's entry, or that would. */
+static MapEntry **find_link(MapEntry **link, Slice key)
+{
+    for (uint64_t hash = map_hash(key); *link && !slice_equal((*link)->key, key); hash <<= 2)
+        link = &(*link)->children[hash >> 62];
+    return link;
+}
+
+void *map_find(const Map *map, Slice key)
+{
+    MapEntry *root = map->first;
+    const MapEntry *const entry = *find_link(&root, key);
+    return entry ? entry->value : NULL;
+}
+
+void *map_put(Map *map, Arena *arena, Slice key, size_t value_size)
+{
+    MapEntry **const link = find_link(&map->first, key);
+    if (*link)
+        return (*link)->value;
+
+    Arena grown = *arena;
+    MapEntry *const entry = ARENA_NEW(&grown, MapEntry, 1);
+    void *const value = arena_zeroed(&grown, 1, value_size);
+    if (!entry || !value || !arena_keep(&grown, &key))
+        return NULL;
+    *arena = grown;
+    *entry = (MapEntry){.key = key, .value = value};
+    if (map->last)
+        map->last->next = entry;
+    map->last = *link = entry;
+    map->count++;
+    return value;
+}
+
+bool map_first_sight(Map *map, Arena *arena, Slice key)
+{
+    const size_t before = map->count;
+    return !map_put(map, arena, key, 0) || map->count > before;
+}

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <bearssl_hash.h>
+
+#include "base/slice.h"
+
+enum { SHA256_BYTES = 32 };
+
+typedef struct {
+    br_sha256_context context;
+} Sha256;
+
+void sha256_begin(Sha256 *hash);
+void sha256_add(Sha256 *hash, Slice bytes);
+void sha256_end(const Sha256 *hash, uint8_t digest[SHA256_BYTES]);

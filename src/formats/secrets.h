@@ -1,0 +1,30 @@
+/* Finds secrets in text: a shell command, an argument vector, or one line of any file. */
+#pragma once
+
+#include "base/text.h"
+
+#define REDACTED "[REDACTED]"
+
+/* What carries over from one line of a file to the next. Zeroed at the start of the file. */
+typedef struct {
+    bool in_key_block;
+} SecretContext;
+
+typedef enum {
+    SECRETS_TEXT = 0,
+    SECRETS_ARGV = 1 << 0, /* NULs separate arguments, which may hold spaces without quotes. */
+    SECRETS_CUT = 1 << 1,  /* The text was cut short, perhaps in the middle of a secret. */
+} SecretFlags;
+
+/* Called for each secret, in order and without overlap. `secret` lies inside the text. */
+typedef void (*SecretFound)(Slice secret, void *argument);
+
+void secrets_find(SecretContext *context, Slice text, unsigned flags, SecretFound found,
+                  void *argument);
+
+/* Room that always holds the redacted form of `size` bytes. */
+#define REDACTED_BYTES(size) (4 * (size) + sizeof REDACTED)
+
+/* `text` itself if it holds no secret, or else a copy in `buffer` with REDACTED for each.
+ * Redacting the result again changes nothing. */
+Slice secrets_redact(SecretContext *context, Slice text, unsigned flags, Text *buffer);
