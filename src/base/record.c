@@ -73,7 +73,7 @@ static void *copy_array(Arena *arena, const void *items, size_t count, size_t si
 
 static bool keep_value(Arena *arena, Kind kind, void *value)
 {
-    if (kind == KIND_Slice || kind == KIND_Argv)
+    if (kind_is_text(kind))
         return arena_keep(arena, value);
     if (kind == KIND_Numbers) {
         Numbers *const list = value;

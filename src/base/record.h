@@ -60,8 +60,9 @@ typedef struct {
     const char *name;
     const char *doc;
     const char *time_field; /* What --since and --until look at; NULL if nothing. */
-    /* The fields that a table shows, separated by spaces. "a|b" is the first that is known, and
-     * "a:b" joins two. On a narrow terminal the columns marked "?" go first, from the right. */
+    /* A table's columns, separated by spaces. "a|b" is the first field that is known, "a:b" joins
+     * two, "depth>a" indents, and "title=a" names the column. On a narrow terminal the columns
+     * that end in "?" are dropped, from the right. */
     const char *columns;
     const Field *fields;
     size_t field_count;
@@ -99,6 +100,16 @@ static inline Number number(int64_t value)
 static inline Flag flag(bool value)
 {
     return value ? FLAG_YES : FLAG_NO;
+}
+
+static inline bool kind_is_text(Kind kind)
+{
+    return kind == KIND_Slice || kind == KIND_Argv;
+}
+
+static inline bool kind_is_list(Kind kind)
+{
+    return kind == KIND_Slices || kind == KIND_Numbers || kind == KIND_Hints;
 }
 
 /* Unknown unless the whole slice is a number. */

@@ -14,6 +14,7 @@
       "skipped a network, FUSE or automount file system (--enter-mounts reads it)") \
     X(ERR_LOOP, "link_loop", "a loop of symbolic links") \
     X(ERR_BROKEN_LINK, "broken_link", "a symbolic link whose target is not in the root") \
+    X(ERR_NULL_LINK, "null_link", "a symbolic link to /dev/null") \
     X(ERR_FIFO, "not_regular", "a FIFO, not a regular file, so it was not opened") \
     X(ERR_DEVICE, "not_regular", "a device, not a regular file, so it was not opened") \
     X(ERR_SOCKET, "not_regular", "a socket, not a regular file, so it was not opened") \
@@ -24,6 +25,7 @@
     X(ERR_TOO_DEEP, "limit", "the path is longer or deeper than the limit") \
     X(ERR_LIMIT, "limit", "larger than the limit") \
     X(ERR_MEMORY, "memory", "the arena is full; run again with a larger --memory") \
+    X(ERR_DESCRIPTORS, "limit", "too many open files; raise the limit (ulimit -n)") \
     X(ERR_CUT, "cut_short", "cut short") \
     X(ERR_MALFORMED, "malformed", "damaged") \
     X(ERR_UNSUPPORTED, "unsupported", "a format that is not read") \

@@ -1,0 +1,22 @@
+/* Lines of passwd and group. No field is trimmed: "nologin " is not nologin. */
+#pragma once
+
+#include "base/record.h"
+
+typedef enum { PASSWD_ENTRY, PASSWD_NOTHING, PASSWD_INCLUDE, PASSWD_MALFORMED } PasswdLine;
+
+typedef struct {
+    Slice name, password;
+    Number uid, gid;
+    Slice comment, home, shell;
+} PasswdEntry;
+
+typedef struct {
+    Slice name;
+    Number gid;
+    Slice members; /* Separated by commas. */
+} GroupEntry;
+
+/* PASSWD_INCLUDE is a "+" or "-" line, which brings in accounts from NIS. */
+PasswdLine passwd_parse(Slice line, PasswdEntry *entry);
+PasswdLine group_parse(Slice line, GroupEntry *entry);

@@ -1,0 +1,164 @@
+/* The credential rule: which files are never shown, by name or by inode. */
+#include "host/door.h"
+#include "host/lines.h"
+#include "host/listing.h"
+
+typedef enum {
+    BY_NAME,  /* Known by name alone, wherever it is. */
+    IN_ETC,   /* Also known by the inode that is at this path under /etc, */
+    IN_HOMES, /* or under each home. */
+} Whereabouts;
+
+/* A file matches if its name and the name of its directory do, at any depth. */
+static const struct {
+    const char *directory; /* NULL for any. */
+    const char *names;
+    Whereabouts whereabouts;
+} rules[] = {
+    {NULL, "shadow gshadow master.passwd *.keytab ipsec.secrets .pgpass .my.cnf", IN_ETC},
+    {"security", "opasswd", IN_ETC},
+    {"ssh", "ssh_host_*key", IN_ETC},
+    {"dropbear", "dropbear_*_host_key", IN_ETC},
+    {"mysql", "debian.cnf", IN_ETC},
+    {"kubernetes",
+     "admin.conf super-admin.conf kubelet.conf scheduler.conf controller-manager.conf", IN_ETC},
+    {"ppp", "chap-secrets pap-secrets", IN_ETC},
+    {NULL,
+     ".pgpass .my.cnf .mylogin.cnf .netrc .env .env.* .git-credentials .dockercfg .npmrc .pypirc "
+     ".s3cfg .boto .passwd-s3fs .vault-token .smbcredentials .google_authenticator *.key",
+     IN_HOMES},
+    {".ssh", "id_* identity *.pem", IN_HOMES},
+    {".aws", "credentials", IN_HOMES},
+    {".kube", "config", IN_HOMES},
+    {".docker", "config.json", IN_HOMES},
+    {".azure", "accessTokens.json msal_token_cache.* service_principal_entries.*", IN_HOMES},
+    {NULL,
+     "ssh_host_*key dropbear_*_host_key id_rsa id_dsa id_ecdsa id_ed25519 id_*_sk id_dropbear "
+     "privkey*.pem *[-_.]key.pem key.pem *.p12 *.pfx *.jks *.ppk *.kdbx .htpasswd secring.gpg "
+     "krb5cc_* kubeconfig *.kubeconfig application_default_credentials.json",
+     BY_NAME},
+    {"gcloud", "credentials.db access_tokens.db", BY_NAME},
+    {"containers", "auth.json", BY_NAME},
+    {"k3s", "k3s.yaml", BY_NAME},
+    {"rclone", "rclone.conf", BY_NAME},
+    {"gh", "hosts.yml", BY_NAME},
+    {"serviceaccount", "token", BY_NAME},
+    {"proc", "kcore", BY_NAME},
+    {"[0-9]*", "environ environ.txt mem", BY_NAME},
+    {"*self", "environ mem", BY_NAME},
+};
+
+static const char credential_directories[] =
+    "*/.aws/sso/cache/* */.aws/cli/cache/* */gcloud/legacy_credentials/* */etc/ssl/private/* "
+    "*/run/secrets/* */run/credentials/* */kubernetes.io~secret/*";
+
+static const char copy_suffixes[] =
+    "gz xz zst lz4 bz2 z bak bk bkp old orig backup save sav copy tmp new sw? dpkg-* ucf-* rpmsave "
+    "rpmnew rpmorig pacsave pacnew apk-new";
+
+/* Removes one mark of a backup or compressed copy. */
+static bool strip_copy_suffix(Slice *name)
+{
+    if (name->size < 2)
+        return false;
+    size_t start = name->size;
+    while (start > 1 && is_digit(name->data[start - 1]))
+        start--;
+    const char before = name->data[start - 1];
+    const bool numbered = start < name->size && (before == '.' || before == '_');
+    if (start > 1 && (numbered || before == '-' || before == '~' || before == '+')) {
+        name->size = start - 1;
+        return true;
+    }
+    for (size_t at = name->size - 1; at > 0; at--) {
+        const char c = name->data[at];
+        if ((c == '.' || c == '_' || c == '-') &&
+            slice_matches_any(slice_skip(*name, at + 1), copy_suffixes)) {
+            name->size = at;
+            return true;
+        }
+    }
+    return false;
+}
+
+bool credential_path(Slice path)
+{
+    const Slice directory = path_name(path_parent(path));
+    Slice name = path_name(path);
+    while (strip_copy_suffix(&name)) {
+    }
+    if (slice_ends(name, S(".pub")))
+        return false;
+    /* An editor's swap file of "shadow" is ".shadow.swp". */
+    const bool swap = slice_matches(path_name(path), S(".*.sw?"));
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i].directory && !slice_matches(directory, slice_of(rules[i].directory)))
+            continue;
+        if (slice_matches_any(name, rules[i].names) ||
+            (swap && slice_matches_any(slice_skip(name, 1), rules[i].names)))
+            return true;
+    }
+    return slice_matches_any(path, credential_directories);
+}
+
+bool credential_inode(const Host *host, const FileInfo *info)
+{
+    for (size_t i = 0; i < host->credential_count; i++) {
+        if (host->credentials[i].inode == info->inode &&
+            host->credentials[i].device == info->device)
+            return true;
+    }
+    return false;
+}
+
+static void learn_directory(Scan scan, Slice directory, Whereabouts whereabouts)
+{
+    Host *const host = scan.host;
+    Listing listing;
+    if (listing_open(&scan, directory, 0, &listing) != OK)
+        return;
+    for (Entry entry; listing_next(&listing, &entry);) {
+        FileInfo info;
+        /* A user's file counts only if it is there itself: a link named "x.key" must not be able
+         * to make a log unreadable. */
+        if (host->credential_count < CREDENTIAL_INODES_MAX && credential_path(entry.path) &&
+            host_stat(host, entry.path, whereabouts == IN_HOMES ? PATH_NOFOLLOW : 0, &info) == OK &&
+            info.type == FILE_REGULAR && (whereabouts == IN_ETC || info.links > 1))
+            host->credentials[host->credential_count++] = (FileId){info.device, info.inode};
+    }
+    listing_close(&listing);
+}
+
+static void learn_below(Scan scan, Slice base, Whereabouts whereabouts)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    learn_directory(scan, base, whereabouts);
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if (rules[i].whereabouts == whereabouts && rules[i].directory)
+            learn_directory(scan, path_join(&path, base, slice_of(rules[i].directory)),
+                            whereabouts);
+    }
+}
+
+void credentials_learn_system(Host *host, Arena scratch)
+{
+    Sink quiet = sink_discarding();
+    learn_below((Scan){.host = host, .sink = &quiet, .arena = scratch}, S("/etc"), IN_ETC);
+}
+
+void credentials_learn_homes(Host *host)
+{
+    host->knows_home_credentials = true;
+    Sink quiet = sink_discarding();
+    Scan scan = {.host = host, .sink = &quiet, .arena = host->credential_scratch};
+    learn_below(scan, S("/root"), IN_HOMES);
+    Lines passwd;
+    if (lines_open(&scan, S("/etc/passwd"), 0, &passwd) != OK)
+        return;
+    for (Line line; lines_next(&passwd, &line);) {
+        for (int skipped = 0; skipped < 5; skipped++)
+            slice_take_field(&line.text, ':');
+        learn_below(scan, slice_take_field(&line.text, ':'), IN_HOMES);
+    }
+    lines_close(&passwd);
+}

@@ -1,0 +1,74 @@
+/* What the files of host/ share. Nothing outside it includes this. */
+#pragma once
+
+#include "base/map.h"
+#include "host/host.h"
+
+enum { NAME_BYTES_MAX = 255, CREDENTIAL_INODES_MAX = 512, KNOWN_DEVICES_MAX = 32 };
+
+typedef enum { FS_ORDINARY, FS_PROC, FS_SYS, FS_OTHER_KERNEL } FsKind;
+
+typedef struct {
+    uint64_t device, inode;
+} FileId;
+
+struct Host {
+    bool live, is_reader, reader_is_root;
+    size_t atimes_at_risk;
+    Map skipped_mounts; /* Mount point to bool. */
+
+    /* The directories of the latest path stay open: the next path mostly shares them, and ".."
+     * is a step back along them, so it never asks the kernel for a parent. */
+    struct {
+        int descriptor;
+        size_t path_size;
+    } trail[PATH_DEPTH_MAX + 1];
+    size_t trail_depth;
+    char trail_path[PATH_BYTES_MAX];
+
+    Text resolved;
+    char resolved_storage[PATH_BYTES_MAX];
+
+    FileId credentials[CREDENTIAL_INODES_MAX];
+    size_t credential_count;
+    bool knows_home_credentials;
+    Arena credential_scratch;
+
+    struct {
+        uint64_t device;
+        FsKind kind;
+    } devices[KNOWN_DEVICES_MAX];
+    size_t device_count;
+};
+
+/* A name in an open directory. The descriptor is the trail's, and lasts until the next path. */
+typedef struct {
+    int directory;
+    char name[NAME_BYTES_MAX + 1];
+    FileInfo info;
+    bool credential_name; /* By the asked path, the resolved one, or a link between them. */
+} Place;
+
+/* Takes over the descriptor of the root directory. NULL when the arena is full. */
+Host *door_new(Arena *arena, int root);
+
+Status door_resolve(Host *host, Slice path, unsigned flags, Place *place);
+void door_leave_trail(Host *host, size_t depth);
+Status door_open_directory(Host *host, Slice path, unsigned flags, int *descriptor);
+
+Status status_from_errno(int error);
+Status sys_stat(int directory, const char *name, bool follow, FileInfo *info);
+Status sys_readlink(int directory, const char *name, Text *target);
+FileType sys_file_type(uint32_t mode);
+FsKind sys_fs_kind(int directory, const char *name);
+
+bool credential_path(Slice path);
+void credentials_learn_system(Host *host, Arena scratch);
+void credentials_learn_homes(Host *host);
+bool credential_inode(const Host *host, const FileInfo *info);
+
+FsKind kernel_fs_kind(Host *host, const Place *place);
+bool kernel_file_is_harmless(FsKind kind, Slice path);
+
+/* False when the arena is full. */
+bool mounts_learn(Host *host, Arena *arena);

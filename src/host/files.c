@@ -1,0 +1,186 @@
+/* Opening and reading, behind every guard. */
+#include "host/door.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <sys/statfs.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+enum { DIGEST_CHUNK_BYTES = 128 * 1024 };
+
+Status host_stat(Host *host, Slice path, unsigned flags, FileInfo *info)
+{
+    Place place;
+    const Status status = door_resolve(host, path, flags, &place);
+    if (status == OK)
+        *info = place.info;
+    return status;
+}
+
+Status host_readlink(Host *host, Slice path, unsigned flags, Text *target)
+{
+    Place place;
+    const Status status = door_resolve(host, path, flags | PATH_NOFOLLOW, &place);
+    return status == OK ? sys_readlink(place.directory, place.name, target) : status;
+}
+
+static bool keeps_atimes(int descriptor)
+{
+    struct statfs fs;
+    return fstatfs(descriptor, &fs) == 0 && (fs.f_flags & (ST_RDONLY | ST_NOATIME));
+}
+
+static Status open_place(Host *host, const Place *place, int extra_flags, int *descriptor)
+{
+    const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | extra_flags;
+    /* O_NOATIME is for the file's owner and root alone. */
+    const bool protect = kernel_fs_kind(host, place) == FS_ORDINARY;
+    *descriptor = openat(place->directory, place->name, flags | (protect ? O_NOATIME : 0));
+    if (*descriptor < 0 && errno == EPERM && protect) {
+        *descriptor = openat(place->directory, place->name, flags);
+        if (*descriptor >= 0 && !keeps_atimes(*descriptor))
+            host->atimes_at_risk++;
+    }
+    return *descriptor < 0 ? status_from_errno(errno) : OK;
+}
+
+Status door_open_directory(Host *host, Slice path, unsigned flags, int *descriptor)
+{
+    Place place;
+    const Status status = door_resolve(host, path, flags, &place);
+    if (status != OK)
+        return status;
+    if (place.info.type != FILE_DIRECTORY)
+        return ERR_NOT_DIRECTORY;
+    return open_place(host, &place, O_DIRECTORY, descriptor);
+}
+
+/* Decided before opening, because opening a FIFO or a device has effects. */
+static Status open_regular(Host *host, const Place *place, HostFile *file)
+{
+    static const Status refusals[] = {
+        [FILE_UNKNOWN] = ERR_DEVICE,
+        [FILE_DIRECTORY] = ERR_DIRECTORY,
+        [FILE_LINK] = ERR_CHANGED,
+        [FILE_FIFO] = ERR_FIFO,
+        [FILE_SOCKET] = ERR_SOCKET,
+        [FILE_BLOCK_DEVICE] = ERR_DEVICE,
+        [FILE_CHARACTER_DEVICE] = ERR_DEVICE,
+    };
+    if (place->info.type != FILE_REGULAR)
+        return refusals[place->info.type];
+    const FsKind kind = kernel_fs_kind(host, place);
+    if (kind != FS_ORDINARY && !kernel_file_is_harmless(kind, host_resolved(host)))
+        return ERR_KERNEL_FILE;
+
+    *file = (HostFile){.info = place->info};
+    Status status = open_place(host, place, 0, &file->descriptor);
+    if (status != OK || kind != FS_ORDINARY)
+        return status;
+    status = sys_stat(file->descriptor, "", false, &file->info);
+    if (status == OK && (file->info.type != FILE_REGULAR || file->info.inode != place->info.inode ||
+                         file->info.device != place->info.device))
+        status = ERR_CHANGED;
+    if (status != OK)
+        host_close(file);
+    return status;
+}
+
+static Status find_file(Host *host, Slice path, unsigned flags, Place *place, bool *credential)
+{
+    Status status = door_resolve(host, path, flags, place);
+    /* Only a file with a second name can be a user's credential file under another. */
+    if (status == OK && place->info.type == FILE_REGULAR && place->info.links > 1 &&
+        !host->knows_home_credentials) {
+        credentials_learn_homes(host);
+        status = door_resolve(host, path, flags, place);
+    }
+    *credential = status == OK && place->info.type == FILE_REGULAR &&
+                  (place->credential_name || credential_inode(host, &place->info) ||
+                   credential_path(host_resolved(host)) ||
+                   (!slice_equal(path, host_resolved(host)) && credential_path(path)));
+    return status;
+}
+
+Status host_open(Host *host, Slice path, unsigned flags, HostFile *file)
+{
+    Place place;
+    bool credential = false;
+    const Status status = find_file(host, path, flags, &place, &credential);
+    return status != OK ? status : credential ? ERR_CREDENTIAL : open_regular(host, &place, file);
+}
+
+Status host_read(HostFile *file, char *buffer, size_t capacity, size_t *size)
+{
+    for (*size = 0; *size < capacity;) {
+        const ssize_t got = read(file->descriptor, buffer + *size, capacity - *size);
+        if (got == 0)
+            break;
+        if (got < 0 && errno != EINTR)
+            return status_from_errno(errno);
+        *size += got > 0 ? (size_t)got : 0;
+        file->offset += got > 0 ? (uint64_t)got : 0;
+    }
+    return OK;
+}
+
+void host_close(HostFile *file)
+{
+    close(file->descriptor);
+    file->descriptor = -1;
+}
+
+Status host_read_file(Host *host, Slice path, unsigned flags, Text *contents)
+{
+    HostFile file;
+    text_clear(contents);
+    Status status = host_open(host, path, flags, &file);
+    if (status != OK)
+        return status;
+    status = host_read(&file, contents->data, contents->capacity, &contents->size);
+    if (status == OK && contents->size == contents->capacity) {
+        char more = 0;
+        size_t more_size = 0;
+        status = host_read(&file, &more, 1, &more_size);
+        status = more_size ? ERR_LIMIT : status;
+    }
+    host_close(&file);
+    return status;
+}
+
+bool host_is_kernel_path(Host *host, Slice path, unsigned flags)
+{
+    Place place;
+    return door_resolve(host, path, flags, &place) == OK &&
+           kernel_fs_kind(host, &place) != FS_ORDINARY;
+}
+
+Status host_digest(Host *host, Arena scratch, Slice path, unsigned flags, Digest *digest,
+                   Text *detail)
+{
+    char *const chunk = arena_bytes(&scratch, DIGEST_CHUNK_BYTES);
+    if (!chunk)
+        return ERR_MEMORY;
+    Place place;
+    HostFile file;
+    Status status = find_file(host, path, flags, &place, &digest->is_credential);
+    if (status == OK)
+        status = open_regular(host, &place, &file);
+    if (status != OK)
+        return status;
+
+    Sha256 hash;
+    sha256_begin(&hash);
+    for (size_t size = DIGEST_CHUNK_BYTES; status == OK && size == DIGEST_CHUNK_BYTES;) {
+        status = host_read(&file, chunk, DIGEST_CHUNK_BYTES, &size);
+        const Slice bytes = {chunk, size};
+        if (file.offset == size)
+            digest->content = content_identify(slice_head(bytes, CONTENT_HEAD_BYTES),
+                                               digest->is_credential ? NULL : detail);
+        sha256_add(&hash, bytes);
+    }
+    sha256_end(&hash, digest->sha256);
+    host_close(&file);
+    return status;
+}

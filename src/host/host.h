@@ -1,0 +1,102 @@
+/* The only door to the evidence. Every path is the examined host's own, and is resolved as that
+ * host would resolve it: an absolute link restarts at the root, and ".." stops there. */
+#pragma once
+
+#include "base/path.h"
+#include "base/record.h"
+#include "base/sha256.h"
+#include "base/status.h"
+#include "formats/content.h"
+
+typedef struct Host Host;
+
+typedef enum {
+    FILE_UNKNOWN,
+    FILE_REGULAR,
+    FILE_DIRECTORY,
+    FILE_LINK,
+    FILE_FIFO,
+    FILE_SOCKET,
+    FILE_CHARACTER_DEVICE,
+    FILE_BLOCK_DEVICE,
+} FileType;
+
+typedef struct {
+    FileType type;
+    uint32_t mode; /* Permissions, with the setuid, setgid and sticky bits. */
+    uint32_t uid, gid, links;
+    uint64_t size, device, inode;
+    Time atime, mtime, ctime, birth_time;
+} FileInfo;
+
+typedef enum {
+    PATH_NOFOLLOW = 1 << 0, /* A link at the end of the path is not followed. */
+    /* The path is a caller's. It is refused where it would leave the root on this machine, or
+     * cross a process's link in /proc. */
+    PATH_FROM_CALLER = 1 << 1,
+} PathFlags;
+
+/* How many directories deep a path may lie, and how many links it may pass. */
+enum { PATH_DEPTH_MAX = 128, PATH_LINKS_MAX = 40 };
+
+typedef struct {
+    int descriptor;
+    FileInfo info;
+    uint64_t offset;
+} HostFile;
+
+/* `root` is a path on this machine. With `enter_mounts`, no file system is skipped. */
+Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **host);
+void host_detach(Host *host);
+
+/* Whether its /proc is a running kernel's. */
+bool host_is_live(const Host *host);
+
+/* Whether the root is this machine's own "/". */
+bool host_is_reader(const Host *host);
+
+bool host_reader_is_root(const Host *host);
+
+/* How many files were opened without protection of their access times. */
+size_t host_atimes_at_risk(const Host *host);
+
+/* Where the latest path led, with no link in it. After ERR_DENIED or ERR_MOUNT it is what stood
+ * in the way. Valid until the next call that takes a path. */
+Slice host_resolved(const Host *host);
+
+Status host_stat(Host *host, Slice path, unsigned flags, FileInfo *info);
+
+/* Replaces the contents of `target`. */
+Status host_readlink(Host *host, Slice path, unsigned flags, Text *target);
+
+/* Opens a regular file that is no credential file; anything else is refused without opening. */
+Status host_open(Host *host, Slice path, unsigned flags, HostFile *file);
+
+/* Fills the buffer, short only at the end of the file or before an error. */
+Status host_read(HostFile *file, char *buffer, size_t capacity, size_t *size);
+void host_close(HostFile *file);
+
+/* Replaces the contents of `contents`. ERR_LIMIT, with the start kept, if there is more. */
+Status host_read_file(Host *host, Slice path, unsigned flags, Text *contents);
+
+/* Whether what is at the path belongs to procfs, sysfs or their like. */
+bool host_is_kernel_path(Host *host, Slice path, unsigned flags);
+
+typedef struct {
+    uint8_t sha256[SHA256_BYTES];
+    Content content;
+    bool is_credential;
+} Digest;
+
+/* The one read of a credential file: its digest and type leave, and `detail` stays empty. */
+Status host_digest(Host *host, Arena scratch, Slice path, unsigned flags, Digest *digest,
+                   Text *detail);
+
+/* Live hosts only: the file that a process runs, even if it has no name any more. */
+Status host_stat_executable(Host *host, int64_t pid, FileInfo *info);
+
+/* A path as that process sees it, which in a container is not as the host does. */
+Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path, FileInfo *info);
+
+/* Bytes in a page of the running kernel; unknown for an image. */
+Number host_page_size(const Host *host);

@@ -1,0 +1,118 @@
+#include "host/listing.h"
+
+#include <errno.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "base/sort.h"
+#include "host/door.h"
+
+enum { REQUEST_BYTES_MIN = 512, REQUEST_BYTES_MAX = 32 * 1024 };
+
+/* struct linux_dirent64. The smallest is 24 bytes, so a third more holds a pointer to each. */
+typedef struct {
+    uint64_t inode;
+    int64_t position;
+    uint16_t size;
+    uint8_t type;
+    char name[];
+} KernelEntry;
+
+/* Numbers come first, by value, so that processes and descriptors are in their natural order. */
+static int compare_entries(const void *a, const void *b, const void *context)
+{
+    (void)context;
+    const char *const names[] = {((const KernelEntry *)a)->name, ((const KernelEntry *)b)->name};
+    size_t ranks[2];
+    for (size_t i = 0; i < 2; i++) {
+        size_t digits = 0;
+        while (is_digit(names[i][digits]))
+            digits++;
+        ranks[i] = names[i][digits] ? SIZE_MAX : digits;
+    }
+    return ranks[0] != ranks[1] ? COMPARE_NUMBERS(ranks[0], ranks[1]) : strcmp(names[0], names[1]);
+}
+
+void listing_close(Listing *listing)
+{
+    if (listing->descriptor >= 0)
+        close(listing->descriptor);
+    listing->descriptor = -1;
+}
+
+/* Reads entries until the directory ends or `room` is nearly used up. */
+static size_t read_entries(Listing *listing, char *entries, size_t room)
+{
+    size_t used = 0;
+    while (listing->descriptor >= 0 && room - used >= REQUEST_BYTES_MIN) {
+        const size_t request = room - used < REQUEST_BYTES_MAX ? room - used : REQUEST_BYTES_MAX;
+        const long got = syscall(SYS_getdents64, listing->descriptor, entries + used, request);
+        const Status status = got < 0 ? status_from_errno(errno) : OK;
+        if (status != OK && status != ERR_ABSENT)
+            sink_gap(listing->scan.sink, (Slice){listing->path.data, listing->directory_size},
+                     status, "the listing stopped early: %s", status_message(status));
+        if (got <= 0)
+            listing_close(listing);
+        else
+            used += (size_t)got;
+    }
+    return used;
+}
+
+/* Returns the end of the memory that the run takes. */
+static char *read_run(Listing *listing)
+{
+    char *const first = listing->region.next;
+    const size_t used = read_entries(listing, first, arena_room(&listing->region) / 4 * 3);
+    listing->entries = (const void **)(void *)(first + used);
+    listing->count = listing->next = 0;
+    for (size_t at = 0; at < used;) {
+        const KernelEntry *const entry = (const void *)(first + at);
+        if (strcmp(entry->name, ".") != 0 && strcmp(entry->name, "..") != 0)
+            listing->entries[listing->count++] = entry;
+        at += entry->size;
+    }
+    sort_pointers(listing->entries, listing->count, compare_entries, NULL);
+    return (char *)(listing->entries + listing->count);
+}
+
+Status listing_open(Scan *scan, Slice directory, unsigned flags, Listing *listing)
+{
+    *listing = (Listing){.scan = *scan, .descriptor = -1, .directory_size = directory.size};
+    Arena grown = scan->arena;
+    if (!text_reserve(&listing->path, &grown, directory.size + 1 + NAME_BYTES_MAX) ||
+        !ARENA_NEW(&grown, uint64_t, 1))
+        return ERR_MEMORY;
+    text_add(&listing->path, directory);
+    /* Most is left for the directories below this one, and for their files. */
+    const size_t share = arena_room(&grown) / 4;
+    if (share < 2 * REQUEST_BYTES_MIN)
+        return ERR_MEMORY;
+    listing->region = arena_split(&grown, share < LISTING_BYTES_MAX ? share : LISTING_BYTES_MAX);
+
+    const Status status = door_open_directory(scan->host, directory, flags, &listing->descriptor);
+    if (status != OK)
+        return status;
+    char *const used_end = read_run(listing);
+    scan->arena.next = listing->descriptor < 0 ? used_end : grown.next;
+    return OK;
+}
+
+bool scan_listing(Scan *scan, Slice directory, unsigned flags, Listing *listing)
+{
+    return scan_check(scan, directory, listing_open(scan, directory, flags, listing));
+}
+
+bool listing_next(Listing *listing, Entry *entry)
+{
+    while (listing->next == listing->count && listing->descriptor >= 0)
+        read_run(listing);
+    if (listing->next == listing->count || listing->scan.sink->enough)
+        return false;
+    const KernelEntry *const found = listing->entries[listing->next++];
+    listing->path.size = listing->directory_size;
+    path_add(&listing->path, slice_of(found->name));
+    *entry = (Entry){slice_of(found->name), text_slice(&listing->path),
+                     sys_file_type((uint32_t)found->type << 12)};
+    return true;
+}

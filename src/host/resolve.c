@@ -1,0 +1,184 @@
+/* Path resolution, one component at a time and by descriptor. The kernel is never handed a
+ * slash, a ".." or a link to follow, so nothing swapped in mid-walk can lead out of the root. */
+#include "host/door.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+
+typedef struct {
+    Host *host;
+    unsigned flags;
+    size_t depth;
+    Slice rest;
+    unsigned links;
+    size_t after_target; /* How much of `rest` follows the targets of the links met so far. */
+    char storage[2 * PATH_BYTES_MAX];
+} Resolution;
+
+void door_leave_trail(Host *host, size_t depth)
+{
+    for (; host->trail_depth > depth; host->trail_depth--)
+        close(host->trail[host->trail_depth].descriptor);
+}
+
+static void stand_at(Resolution *r, size_t depth)
+{
+    r->depth = depth;
+    r->host->resolved.size = r->host->trail[depth].path_size;
+}
+
+static Status go_up(Resolution *r)
+{
+    if (r->depth == 0 && (r->flags & PATH_FROM_CALLER) && !(r->host->is_reader && r->links))
+        return ERR_OUTSIDE;
+    stand_at(r, r->depth ? r->depth - 1 : 0);
+    return OK;
+}
+
+/* ERR_NOT_DIRECTORY may mean a link. */
+static Status go_down(Resolution *r, const Place *place)
+{
+    Host *const host = r->host;
+    const size_t depth = r->depth + 1;
+    const Slice path = text_slice(&host->resolved);
+    if (depth > PATH_DEPTH_MAX)
+        return ERR_TOO_DEEP;
+    if (depth > host->trail_depth ||
+        !slice_equal(path, (Slice){host->trail_path, host->trail[depth].path_size})) {
+        /* A kernel without O_PATH ignores the flag, and opens the directory for reading. */
+        const int descriptor =
+            openat(place->directory, place->name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        if (descriptor < 0)
+            return errno == ENOTDIR || errno == ELOOP ? ERR_NOT_DIRECTORY
+                                                      : status_from_errno(errno);
+        door_leave_trail(host, r->depth);
+        host->trail_depth = depth;
+        host->trail[depth].descriptor = descriptor;
+        host->trail[depth].path_size = path.size;
+        memcpy(host->trail_path, path.data, path.size);
+    }
+    r->depth = depth;
+    return OK;
+}
+
+static bool is_magic_link(const Place *place)
+{
+    return !slice_matches_any(slice_of(place->name), "self thread-self net mounts") &&
+           sys_fs_kind(place->directory, ".") == FS_PROC;
+}
+
+static Status follow_link(Resolution *r, const Place *place)
+{
+    const bool from_caller = r->flags & PATH_FROM_CALLER;
+    TEXT_LOCAL(target, PATH_BYTES_MAX);
+    const Status status = sys_readlink(place->directory, place->name, &target);
+    if (status != OK)
+        return status == ERR_NOT_LINK ? ERR_ABSENT : status;
+    if (from_caller && is_magic_link(place))
+        return ERR_MAGIC_LINK;
+    if (++r->links > PATH_LINKS_MAX)
+        return ERR_LOOP;
+    if (target.size + r->rest.size > sizeof r->storage)
+        return ERR_TOO_DEEP;
+
+    const bool absolute = slice_starts(text_slice(&target), S("/"));
+    if (absolute && from_caller && !r->host->is_reader)
+        return ERR_OUTSIDE;
+    stand_at(r, absolute ? 0 : r->depth);
+    if (r->rest.size < r->after_target)
+        r->after_target = r->rest.size;
+    memmove(r->storage + target.size, r->rest.data, r->rest.size);
+    memcpy(r->storage, target.data, target.size);
+    r->rest = (Slice){r->storage, target.size + r->rest.size};
+    return OK;
+}
+
+static bool is_skipped_mount(const Host *host)
+{
+    const bool *const skipped = host->skipped_mounts.count
+                                    ? map_find(&host->skipped_mounts, text_slice(&host->resolved))
+                                    : NULL;
+    return skipped && *skipped;
+}
+
+/* Passes one ordinary component. `arrived` is set if it was the last, and is no link to follow. */
+static Status step(Resolution *r, Slice name, Place *place, bool *arrived)
+{
+    Host *const host = r->host;
+    path_add(&host->resolved, name);
+    if (name.size > NAME_BYTES_MAX || host->resolved.overflow)
+        return ERR_TOO_DEEP;
+    if (is_skipped_mount(host))
+        return ERR_MOUNT;
+    place->directory = host->trail[r->depth].descriptor;
+    memcpy(place->name, name.data, name.size);
+    place->name[name.size] = '\0';
+
+    const bool last = r->rest.size == 0;
+    const Status status =
+        last ? sys_stat(place->directory, place->name, false, &place->info) : go_down(r, place);
+    if (status == ERR_DENIED)
+        stand_at(r, r->depth);
+    if (!last)
+        return status == ERR_NOT_DIRECTORY ? follow_link(r, place) : status;
+    if (status != OK)
+        return status;
+    *arrived = place->info.type != FILE_LINK || (r->flags & PATH_NOFOLLOW);
+    if (!*arrived && credential_path(text_slice(&host->resolved)))
+        place->credential_name = true;
+    return *arrived ? OK : follow_link(r, place);
+}
+
+static Status walk(Resolution *r, Place *place)
+{
+    for (bool arrived = false; !arrived;) {
+        while (slice_eat(&r->rest, S("/"))) {
+        }
+        const Slice name = slice_head(r->rest, slice_find_byte(r->rest, '/'));
+        r->rest = slice_skip(r->rest, name.size);
+        Status status = OK;
+        if (name.size == 0) {
+            place->directory = r->host->trail[r->depth].descriptor;
+            memcpy(place->name, ".", 2);
+            return sys_stat(place->directory, ".", false, &place->info);
+        }
+        if (slice_equal(name, S("..")))
+            status = go_up(r);
+        else if (!slice_equal(name, S(".")))
+            status = step(r, name, place, &arrived);
+        if (status != OK)
+            return status;
+    }
+    return OK;
+}
+
+Status door_resolve(Host *host, Slice path, unsigned flags, Place *place)
+{
+    Resolution r; /* Not zeroed: the storage is large, and this is the hottest path. */
+    r.host = host;
+    r.flags = flags;
+    r.depth = r.links = 0;
+    r.after_target = SIZE_MAX;
+    place->credential_name = false;
+    if (path.size >= PATH_BYTES_MAX)
+        return ERR_TOO_DEEP;
+    if (path.size == 0 || slice_find_byte(path, '\0') != NOT_FOUND)
+        return ERR_ABSENT;
+    /* Copied, because the path may be the previous host_resolved. */
+    r.rest = (Slice){memcpy(r.storage, path.data, path.size), path.size};
+    text_clear(&host->resolved);
+
+    const Status status = walk(&r, place);
+    if (status == ERR_ABSENT)
+        text_add(&host->resolved, r.rest);
+    if (r.links && slice_equal(host_resolved(host), S("/dev/null")) &&
+        (status == ERR_ABSENT || (status == OK && place->info.type != FILE_REGULAR)))
+        return ERR_NULL_LINK;
+    return status == ERR_ABSENT && r.rest.size >= r.after_target ? ERR_BROKEN_LINK : status;
+}
+
+Slice host_resolved(const Host *host)
+{
+    return host->resolved.size ? text_slice(&host->resolved) : S("/");
+}

@@ -1,0 +1,49 @@
+#include "host/scan.h"
+
+static void report_denial(const Scan *scan, Slice obstacle)
+{
+    if (host_reader_is_root(scan->host))
+        sink_gap(scan->sink, obstacle, ERR_DENIED, "permission denied, even to root");
+    else
+        sink_gap(scan->sink, obstacle, ERR_DENIED,
+                 "permission denied; running as root would add its %s",
+                 scan->subject ? scan->subject : "contents");
+}
+
+bool scan_check(const Scan *scan, Slice path, Status status)
+{
+    const Slice resolved = host_resolved(scan->host);
+    const bool linked = status == ERR_BROKEN_LINK || status == ERR_CREDENTIAL;
+    if (status == OK || status == ERR_ABSENT)
+        return status == OK;
+    if (status == ERR_DENIED)
+        report_denial(scan, resolved);
+    else if (linked && !slice_equal(path, resolved))
+        sink_gap(scan->sink, path, status, "%s: it leads to %.*s", status_message(status),
+                 SLICE_ARG(resolved));
+    else
+        sink_gap(scan->sink, status == ERR_MOUNT ? resolved : path, status, "%s",
+                 status_message(status));
+    return false;
+}
+
+Slice scan_read_file(Scan *scan, Slice path, size_t size_max)
+{
+    Arena scratch = scan->arena;
+    Text contents;
+    const Status status = text_reserve(&contents, &scratch, size_max)
+                              ? host_read_file(scan->host, path, 0, &contents)
+                              : ERR_MEMORY;
+    if (status == ERR_LIMIT) {
+        sink_gap(scan->sink, path, status, "larger than %zu bytes, so it was not read", size_max);
+        return NO_SLICE;
+    }
+    if (!scan_check(scan, path, status))
+        return NO_SLICE;
+    return (Slice){arena_bytes(&scan->arena, contents.size), contents.size};
+}
+
+bool scan_stat(const Scan *scan, Slice path, unsigned flags, FileInfo *info)
+{
+    return scan_check(scan, path, host_stat(scan->host, path, flags, info));
+}

@@ -1,0 +1,23 @@
+/* What every reader of evidence is handed. Passed by value, so its arena is scratch and its sink
+ * can be swapped for a filter. The readers that take one turn their troubles into gaps. */
+#pragma once
+
+#include "base/sink.h"
+#include "host/host.h"
+
+typedef struct {
+    Host *host;
+    Sink *sink;
+    Arena arena;
+    const char *subject; /* What is being looked for, as a plural: "logins". */
+} Scan;
+
+/* Reports the failure of the latest call on `path` as a gap. OK and ERR_ABSENT are none, since
+ * most places are looked at on the chance. Returns whether `status` is OK. */
+bool scan_check(const Scan *scan, Slice path, Status status);
+
+/* The whole of a small file, in the scan's arena. Unknown, after scan_check, on failure. */
+Slice scan_read_file(Scan *scan, Slice path, size_t size_max);
+
+/* host_stat and scan_check. */
+bool scan_stat(const Scan *scan, Slice path, unsigned flags, FileInfo *info);
