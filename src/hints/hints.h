@@ -1,0 +1,34 @@
+/* Every hint, in one table. A hint is a reason for a person to look, never a verdict. */
+#pragma once
+
+#include "base/record.h"
+#include "hints/table.h"
+
+typedef enum { LEVEL_NONE, LEVEL_LOW, LEVEL_MEDIUM, LEVEL_HIGH } Level;
+
+#define HINT_NAME(id, level, attack, reason, benign) HINT_##id,
+typedef enum { HINT_TABLE(HINT_NAME) HINT_COUNT } HintId;
+#undef HINT_NAME
+
+#define HINT_FIELDS(X, R) \
+    X(R, Slice, id, "As it appears in a record's hints") \
+    X(R, Slice, level, "low, medium or high") \
+    X(R, Slice, attack, "The MITRE ATT&CK technique") \
+    X(R, Slice, reason, "What was seen") \
+    X(R, Slice, benign, "Ordinary causes of the same")
+RECORD_DECLARE(Hint, HINT_FIELDS, hint_type);
+
+Hint hint_describe(HintId id);
+Slice hint_name(HintId id);
+Level hint_level(HintId id);
+Slice level_name(Level level);
+
+void hints_add(Hints *hints, HintId id);
+void hints_merge(Hints *hints, Hints more);
+bool hints_have(Hints hints, HintId id);
+
+/* The highest level among them. */
+Level hints_level(Hints hints);
+
+/* What --suspicious keeps: a hint above the low level. */
+bool hints_are_suspicious(Hints hints);

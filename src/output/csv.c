@@ -1,0 +1,57 @@
+/* RFC 4180. A command's record types and its gaps share one header, so the file is one table;
+ * an unknown value is an empty cell without quotes. */
+#include "base/map.h"
+#include "output/escape.h"
+#include "output/printer.h"
+
+static bool add_columns(Map *columns, Arena *arena, const RecordType *type)
+{
+    for (size_t i = 0; i < type->field_count; i++) {
+        if (!map_put(columns, arena, slice_of(type->fields[i].name), 0))
+            return false;
+    }
+    return true;
+}
+
+static bool begin_csv(Printer *printer, Arena *arena)
+{
+    Map *const columns = printer->state = ARENA_NEW(arena, Map, 1);
+    bool ready = columns != NULL;
+    for (const RecordType *const *type = printer->types; ready && *type; type++)
+        ready = add_columns(columns, arena, *type);
+    return ready && add_columns(columns, arena, &gap_type);
+}
+
+/* Before the first row, or alone if there is none. */
+static void write_header(Printer *printer)
+{
+    const Map *const columns = printer->state;
+    if (printer->record_count + printer->gap_count)
+        return;
+    writer_put(printer->writer, S("type"));
+    for (const MapEntry *column = columns->first; column; column = column->next)
+        writer_format(printer->writer, ",%.*s", SLICE_ARG(column->key));
+    writer_put(printer->writer, S("\r\n"));
+}
+
+static void put_row(Printer *printer, const RecordType *type, const void *record)
+{
+    const Map *const columns = printer->state;
+    write_header(printer);
+    writer_put(printer->writer, slice_of(type->name));
+    for (const MapEntry *column = columns->first; column; column = column->next) {
+        const Field *const field = record_field(type, column->key);
+        writer_byte(printer->writer, ',');
+        if (!field || !field_is_known(field, record))
+            continue;
+        const Slice separator = field->kind == KIND_Slices ? S("; ") : S(" ");
+        const Slice value = printer_value(printer, type, field, record, separator);
+        if (kind_is_text(field->kind) || kind_is_list(field->kind))
+            write_csv_text(printer->writer, value);
+        else
+            writer_put(printer->writer, value);
+    }
+    writer_put(printer->writer, S("\r\n"));
+}
+
+const Layout csv_layout = {begin_csv, put_row, write_header};

@@ -1,0 +1,46 @@
+#include "output/gaps.h"
+
+enum { HELD_MAX = 1024, HELD_BYTES = 128 * 1024 };
+
+bool gaps_begin(HeldGaps *held, Arena *arena)
+{
+    held->gaps = ARENA_NEW(arena, const Gap *, HELD_MAX);
+    held->memory = held->room = arena_split(arena, HELD_BYTES);
+    return held->gaps && arena_room(&held->room) == HELD_BYTES;
+}
+
+bool gaps_hold(HeldGaps *held, const Gap *gap)
+{
+    const Gap *const copy =
+        held->count < HELD_MAX ? record_copy(&held->room, &gap_type, gap) : NULL;
+    if (copy)
+        held->gaps[held->count++] = copy;
+    return copy != NULL;
+}
+
+void gaps_list(HeldGaps *held, Printer *printer, size_t shown_max)
+{
+    if (held->count == 0)
+        return;
+    if (printer->record_count)
+        writer_byte(printer->writer, '\n');
+    printer_ink(printer, INK_BOLD);
+    writer_put(printer->writer, S("Could not see"));
+    printer_ink(printer, INK_PLAIN);
+    writer_byte(printer->writer, '\n');
+
+    for (size_t i = 0; i < held->count && i < shown_max; i++) {
+        TEXT_LOCAL(line, 16 * KIB);
+        text_add(&line, printer_text(printer, held->gaps[i]->source));
+        text_add(&line, S(": "));
+        text_add(&line, printer_text(printer, held->gaps[i]->reason));
+        writer_put(printer->writer, S("  gap  "));
+        printer_wrap(printer, text_slice(&line), 7);
+    }
+    if (held->count > shown_max) {
+        writer_format(printer->writer, "  and %zu more\n", held->count - shown_max);
+        printer->clipped = true;
+    }
+    held->count = 0;
+    held->room = held->memory;
+}

@@ -1,0 +1,18 @@
+/* Gaps as people see them: held back, and listed together after the records. */
+#pragma once
+
+#include "output/printer.h"
+
+typedef struct {
+    Arena memory, room;
+    const Gap **gaps;
+    size_t count;
+} HeldGaps;
+
+bool gaps_begin(HeldGaps *held, Arena *arena);
+
+/* False when there is no room: list what is held, and try again. */
+bool gaps_hold(HeldGaps *held, const Gap *gap);
+
+/* Lists at most `shown_max` of those held, says how many more there are, and forgets them all. */
+void gaps_list(HeldGaps *held, Printer *printer, size_t shown_max);

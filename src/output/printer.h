@@ -1,0 +1,68 @@
+/* The only exit for records. Redaction and escaping happen here, so no tool can forget them. */
+#pragma once
+
+#include "base/sink.h"
+#include "formats/secrets.h"
+#include "output/writer.h"
+
+typedef struct Printer Printer;
+
+/* One way to show records. `begin` is false when the arena is too small; `end` may be NULL. */
+typedef struct {
+    bool (*begin)(Printer *printer, Arena *arena);
+    void (*put)(Printer *printer, const RecordType *type, const void *record);
+    void (*end)(Printer *printer);
+} Layout;
+
+extern const Layout jsonl_layout, csv_layout;
+extern const Layout table_layout;   /* Rows of one record type. */
+extern const Layout cards_layout;   /* Every field, one to a line. */
+extern const Layout text_layout;    /* Lines of a file, as they are. */
+extern const Layout matches_layout; /* The same, after their path and line number. */
+extern const Layout report_layout;  /* Triage's one screen. */
+
+typedef struct {
+    bool redact;
+    bool colour;
+    size_t width; /* Of the terminal; SIZE_MAX if nothing need fit. */
+} Style;
+
+enum { VALUE_BYTES_MAX = 128 * 1024, FIELDS_MAX = 32 };
+
+struct Printer {
+    Sink sink;
+    Writer *writer;
+    Style style;
+    const Layout *layout;
+    const RecordType *const *types; /* Those to expect besides gaps; ends with NULL. */
+    void *state;                    /* The layout's own. */
+    size_t record_count, gap_count;
+    bool clipped; /* Something was left out to fit the terminal. */
+
+    Text value, redacted;
+    SecretContext contexts[FIELDS_MAX]; /* A key block may span the same field of many records. */
+};
+
+/* NULL when the arena is too small. */
+Printer *printer_begin(Arena *arena, Writer *writer, Style style, const Layout *layout,
+                       const RecordType *const *types);
+void printer_end(Printer *printer);
+
+/* For layouts. Each result lasts until the next call. */
+
+/* Host text, redacted. */
+Slice printer_text(Printer *printer, Slice text);
+
+/* A field as redacted text, with a list's items joined by `separator`. Unknown if it is. */
+Slice printer_value(Printer *printer, const RecordType *type, const Field *field,
+                    const void *record, Slice separator);
+
+/* The same for people: sizes are abbreviated, times have no fraction, and flags are words. */
+Slice printer_brief(Printer *printer, const RecordType *type, const Field *field,
+                    const void *record);
+
+typedef enum { INK_PLAIN, INK_BOLD, INK_FAINT, INK_RED, INK_YELLOW } Ink;
+void printer_ink(const Printer *printer, Ink ink);
+
+/* Writes `text` from column `column` on, folded at spaces onto lines indented as far. */
+void printer_wrap(const Printer *printer, Slice text, size_t column);

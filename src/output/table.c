@@ -1,0 +1,234 @@
+/* Rows in columns. The first rows are held back to measure them; the rest stream. */
+#include "output/escape.h"
+#include "output/gaps.h"
+
+enum {
+    COLUMNS_MAX = 12,
+    HELD_ROWS_MAX = 2048,
+    HELD_BYTES = 512 * 1024,
+    GUTTER = 2,
+    SQUEEZED_WIDTH_MIN = 10,
+    ROOMY_WIDTH = 28,      /* Optional columns go before text is squeezed below this. */
+    PADDED_WIDTH_MAX = 60, /* One long value should not push every other row's neighbours away. */
+    INDENT_MAX = 24,
+};
+
+typedef struct {
+    Slice title, fields;
+    Kind kind;
+    size_t width;
+    bool optional, used, dropped, squeezed;
+} Column;
+
+typedef struct {
+    HeldGaps gaps;
+    Column columns[COLUMNS_MAX];
+    size_t column_count;
+    Text row; /* The cells of the current row. */
+    Arena held_memory;
+    const Slice **held;
+    size_t held_count;
+    bool measured;
+} Table;
+
+static bool begin_table(Printer *printer, Arena *arena)
+{
+    Table *const table = printer->state = ARENA_NEW(arena, Table, 1);
+    if (!table)
+        return false;
+    table->held = ARENA_NEW(arena, const Slice *, HELD_ROWS_MAX);
+    table->held_memory = arena_split(arena, HELD_BYTES);
+    return table->held && gaps_begin(&table->gaps, arena) &&
+           text_reserve(&table->row, arena, 2 * VALUE_BYTES_MAX);
+}
+
+static Slice first_name(Slice fields)
+{
+    size_t size = 0;
+    while (size < fields.size && slice_find_byte(S("|:>="), fields.data[size]) == NOT_FOUND)
+        size++;
+    return slice_head(fields, size);
+}
+
+static void define_columns(Table *table, const RecordType *type)
+{
+    for (Slice rest = slice_of(type->columns); rest.size && table->column_count < COLUMNS_MAX;) {
+        Column *const column = &table->columns[table->column_count++];
+        column->fields = slice_take_word(&rest);
+        column->optional = slice_eat_suffix(&column->fields, S("?"));
+        column->title = first_name(column->fields);
+        if (slice_contains(column->fields, S("=")))
+            slice_take_field(&column->fields, '=');
+        const Field *const only = record_field(type, column->fields);
+        column->kind = only ? only->kind : KIND_Slice;
+        column->width = column->title.size;
+    }
+}
+
+/* Adds the first of "a:b|c" whose first field has something to show. */
+static void add_cell(Printer *printer, Text *row, Slice fields, const RecordType *type,
+                     const void *record)
+{
+    if (slice_contains(fields, S(">"))) {
+        const Field *const depth = record_field(type, slice_take_field(&fields, '>'));
+        for (int64_t i = 0; i < FIELD_VALUE(Number, depth, record).value && i < INDENT_MAX; i++)
+            text_add(row, S("  "));
+    }
+    for (const size_t mark = row->size; fields.size && row->size == mark;) {
+        Slice pair = slice_take_field(&fields, '|');
+        const Field *const first = record_field(type, slice_take_field(&pair, ':'));
+        const Field *const second = pair.size ? record_field(type, pair) : NULL;
+        const bool joined = second && field_is_known(second, record);
+        const Slice value = printer_brief(printer, type, first, record);
+        const bool bracketed = joined && slice_contains(value, S(":"));
+        text_add(row, bracketed ? S("[") : S(""));
+        text_add(row, value);
+        if (joined && value.size) {
+            text_add(row, bracketed ? S("]:") : S(":"));
+            text_add(row, printer_brief(printer, type, second, record));
+        }
+    }
+}
+
+static bool is_elastic(const Column *column)
+{
+    return !column->dropped && (kind_is_text(column->kind) || kind_is_list(column->kind));
+}
+
+static size_t total_width(const Table *table, size_t elastic_width_max)
+{
+    size_t total = 0;
+    for (const Column *c = table->columns; c < table->columns + table->column_count; c++) {
+        if (!c->dropped)
+            total += (total ? GUTTER : 0) +
+                     (is_elastic(c) && c->width > elastic_width_max ? elastic_width_max : c->width);
+    }
+    return total;
+}
+
+static void fit_columns(Printer *printer, Table *table)
+{
+    const size_t width = printer->style.width;
+    for (size_t i = table->column_count; i-- > 0 && total_width(table, ROOMY_WIDTH) > width;) {
+        Column *const column = &table->columns[i];
+        printer->clipped |= column->optional && !column->dropped;
+        column->dropped |= column->optional;
+    }
+    size_t cap = width == SIZE_MAX ? PADDED_WIDTH_MAX : width;
+    while (cap > SQUEEZED_WIDTH_MIN && total_width(table, cap) > width)
+        cap--;
+    for (Column *c = table->columns; c < table->columns + table->column_count; c++) {
+        if (is_elastic(c) && c->width > cap) {
+            c->width = cap;
+            c->squeezed = width != SIZE_MAX;
+        }
+    }
+}
+
+static void write_row(Printer *printer, const Table *table, const Slice *cells, bool is_header)
+{
+    size_t at = 0;
+    size_t column_start = 0;
+    for (size_t i = 0; i < table->column_count; i++) {
+        const Column *const column = &table->columns[i];
+        if (column->dropped)
+            continue;
+        const Slice cell = cells[i].size || column->kind == KIND_Hints ? cells[i] : S("-");
+        const size_t cell_width = visible_width(cell);
+        const bool numeric = column->kind == KIND_Number || column->kind == KIND_Bytes ||
+                             column->kind == KIND_Hundredths;
+        size_t start = column_start;
+        start += numeric && cell_width < column->width ? column->width - cell_width : 0;
+        start = at && start < at + GUTTER ? at + GUTTER : start;
+        column_start += column->width + GUTTER;
+
+        size_t room = start < printer->style.width ? printer->style.width - start : 0;
+        room = column->squeezed && column->width < room ? column->width : room;
+        printer->clipped |= cell_width > room;
+        if (cell.size == 0 || room == 0)
+            continue;
+        const bool inked = is_header || column->kind == KIND_Hints;
+        writer_spaces(printer->writer, start - at);
+        if (inked)
+            printer_ink(printer, is_header ? INK_BOLD : INK_YELLOW);
+        at = start + write_clipped(printer->writer, cell, room);
+        if (inked)
+            printer_ink(printer, INK_PLAIN);
+    }
+    writer_byte(printer->writer, '\n');
+}
+
+/* Only when every row has been seen is a column known to be empty. */
+static void release_rows(Printer *printer, Table *table, bool all_seen)
+{
+    if (table->measured || table->column_count == 0)
+        return;
+    table->measured = true;
+    TEXT_LOCAL(titles, 256);
+    Slice header[COLUMNS_MAX];
+    for (size_t i = 0; i < table->column_count; i++) {
+        Column *const column = &table->columns[i];
+        const size_t mark = titles.size;
+        for (const char *c = column->title.data; c < column->title.data + column->title.size; c++)
+            text_add_byte(&titles, (char)(is_letter(*c) ? *c - 'a' + 'A' : *c));
+        header[i] = text_since(&titles, mark);
+        column->dropped = all_seen && !column->used;
+    }
+    fit_columns(printer, table);
+    write_row(printer, table, header, true);
+    for (size_t i = 0; i < table->held_count; i++)
+        write_row(printer, table, table->held[i], false);
+}
+
+static bool hold_row(Table *table, const Slice *cells)
+{
+    Slice *const copy = ARENA_NEW(&table->held_memory, Slice, table->column_count);
+    if (!copy || table->held_count == HELD_ROWS_MAX)
+        return false;
+    for (size_t i = 0; i < table->column_count; i++) {
+        Column *const column = &table->columns[i];
+        const size_t width = visible_width(cells[i]);
+        column->width = width > column->width ? width : column->width;
+        column->used |= width > 0;
+        copy[i] = cells[i];
+        if (!arena_keep(&table->held_memory, &copy[i]))
+            return false;
+    }
+    table->held[table->held_count++] = copy;
+    return true;
+}
+
+static void put_row(Printer *printer, const RecordType *type, const void *record)
+{
+    Table *const table = printer->state;
+    if (type == &gap_type) {
+        if (!gaps_hold(&table->gaps, record)) {
+            release_rows(printer, table, false);
+            gaps_list(&table->gaps, printer, SIZE_MAX);
+            gaps_hold(&table->gaps, record);
+        }
+        return;
+    }
+    if (table->column_count == 0)
+        define_columns(table, type);
+    Slice cells[COLUMNS_MAX] = {0};
+    text_clear(&table->row);
+    for (size_t i = 0; i < table->column_count; i++) {
+        const size_t mark = table->row.size;
+        add_cell(printer, &table->row, table->columns[i].fields, type, record);
+        cells[i] = text_since(&table->row, mark);
+    }
+    if (table->measured || !hold_row(table, cells)) {
+        release_rows(printer, table, false);
+        write_row(printer, table, cells, false);
+    }
+}
+
+static void end_table(Printer *printer)
+{
+    Table *const table = printer->state;
+    release_rows(printer, table, true);
+    gaps_list(&table->gaps, printer, SIZE_MAX);
+}
+
+const Layout table_layout = {begin_table, put_row, end_table};

@@ -1,0 +1,70 @@
+#include "output/writer.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "formats/secrets.h"
+#include "output/escape.h"
+
+enum { MESSAGE_BYTES_MAX = 4096 };
+
+void writer_flush(Writer *writer)
+{
+    for (Slice rest = text_slice(&writer->buffer); rest.size && !writer->error;) {
+        const ssize_t written = write(writer->descriptor, rest.data, rest.size);
+        if (written >= 0)
+            rest = slice_skip(rest, (size_t)written);
+        else if (errno != EINTR)
+            writer->error = errno;
+    }
+    text_clear(&writer->buffer);
+}
+
+void writer_put(Writer *writer, Slice s)
+{
+    Text *const buffer = &writer->buffer;
+    while (s.size) {
+        if (buffer->size == buffer->capacity)
+            writer_flush(writer);
+        const Slice part = slice_head(s, buffer->capacity - buffer->size);
+        text_add(buffer, part);
+        s = slice_skip(s, part.size);
+    }
+}
+
+void writer_byte(Writer *writer, char byte)
+{
+    if (writer->buffer.size == writer->buffer.capacity)
+        writer_flush(writer);
+    writer->buffer.data[writer->buffer.size++] = byte;
+}
+
+void writer_spaces(Writer *writer, size_t count)
+{
+    while (count--)
+        writer_byte(writer, ' ');
+}
+
+void writer_format(Writer *writer, const char *format, ...)
+{
+    TEXT_LOCAL(text, MESSAGE_BYTES_MAX);
+    va_list arguments;
+    va_start(arguments, format);
+    text_vformat(&text, format, arguments);
+    va_end(arguments);
+    writer_put(writer, text_slice(&text));
+}
+
+void say(Slice message)
+{
+    TEXT_LOCAL(buffer, 1024);
+    TEXT_LOCAL(redacted, REDACTED_BYTES(MESSAGE_BYTES_MAX));
+    Writer writer = {.descriptor = STDERR_FILENO, .buffer = buffer};
+    SecretContext context = {0};
+    writer_put(&writer, S("coldread: "));
+    write_visible(&writer,
+                  secrets_redact(&context, slice_head(message, MESSAGE_BYTES_MAX),
+                                 message.size > MESSAGE_BYTES_MAX ? SECRETS_CUT : 0, &redacted));
+    writer_byte(&writer, '\n');
+    writer_flush(&writer);
+}

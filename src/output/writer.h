@@ -1,0 +1,22 @@
+/* Buffered output to a descriptor. The first error sticks, and later writes are dropped. */
+#pragma once
+
+#include "base/text.h"
+
+typedef struct {
+    int descriptor;
+    Text buffer;
+    int error; /* An errno value, or 0. */
+} Writer;
+
+void writer_put(Writer *writer, Slice s);
+void writer_byte(Writer *writer, char byte);
+void writer_spaces(Writer *writer, size_t count);
+
+/* For the program's own words. Host text goes through output/escape.h. */
+void writer_format(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
+
+void writer_flush(Writer *writer);
+
+/* "coldread: MESSAGE" on stderr, redacted and escaped like any record, newlines too. */
+void say(Slice message);
