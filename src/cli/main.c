@@ -1,0 +1,158 @@
+/* The command-line front: the process's memory, terminal and exit status. */
+#include <errno.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <sys/ioctl.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/map.h"
+#include "cli/arguments.h"
+#include "cli/help.h"
+
+enum { OUTPUT_BUFFER_BYTES = 32 * 1024, WIDTH_MIN = 20, WIDTH_DEFAULT = 80 };
+
+static Time time_now(void)
+{
+    struct timespec now;
+    return clock_gettime(CLOCK_REALTIME, &now) ? NO_TIME : time_at(now.tv_sec, now.tv_nsec / 1000);
+}
+
+static Style choose_style(const Request *request)
+{
+    Style style = {.redact = !request->no_redact, .width = SIZE_MAX};
+    struct winsize window;
+    if (ioctl(STDOUT_FILENO, TIOCGWINSZ, &window) != 0)
+        return style;
+    style.colour =
+        slice_of(getenv("NO_COLOR")).size == 0 && !slice_equal(slice_of(getenv("TERM")), S("dumb"));
+    /* A serial console reports no size. */
+    const int64_t columns =
+        window.ws_col ? window.ws_col : number_parse(slice_of(getenv("COLUMNS")), 10).value;
+    if (!request->wide)
+        style.width =
+            columns >= WIDTH_MIN && columns <= UINT16_MAX ? (size_t)columns : WIDTH_DEFAULT;
+    return style;
+}
+
+static const Layout *choose_layout(const Tool *tool, Slice format)
+{
+    if (slice_equal(format, S("jsonl")))
+        return &jsonl_layout;
+    return slice_equal(format, S("csv")) ? &csv_layout : tool->layout;
+}
+
+/* Pages count as memory only once they are touched. */
+static bool map_arena(Bytes wanted, Arena *arena, Text *error)
+{
+    const uint64_t size = wanted.known ? (uint64_t)wanted.value : MEMORY_DEFAULT;
+    void *const memory = size > SIZE_MAX / 2
+                             ? MAP_FAILED
+                             : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
+                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (memory == MAP_FAILED) {
+        text_format(error, "cannot reserve %llu bytes; try a smaller --memory",
+                    (unsigned long long)size);
+        return false;
+    }
+    /* One huge page would make a few touched bytes count as megabytes. */
+    madvise(memory, (size_t)size, MADV_NOHUGEPAGE);
+    *arena = arena_over(memory, (size_t)size);
+    return true;
+}
+
+/* On the machine itself, a relative path starts where the user stands. */
+static void anchor_path(Request *request, const Host *host, Text *storage)
+{
+    if (!request->path.size || request->path.data[0] == '/' || !host || !host_is_reader(host) ||
+        !getcwd(storage->data, storage->capacity))
+        return;
+    storage->size = strlen(storage->data);
+    path_add(storage, request->path);
+    request->path = text_slice(storage);
+}
+
+static void say_notes(const Printer *printer, const Tool *tool, const Request *request,
+                      const Host *host)
+{
+    TEXT_LOCAL(note, 256);
+    if (printer->layout == tool->layout && printer->record_count == 0)
+        say(printer->gap_count ? S("no records in what could be read; mind the gaps")
+                               : S("no records"));
+    if (printer->clipped && !request->wide)
+        say(S("shortened to fit the terminal; --wide shows everything"));
+    if (host && host_atimes_at_risk(host)) {
+        text_format(&note,
+                    "access times may have changed on the files of other users that were "
+                    "read (%zu); root, or a read-only mount, keeps them",
+                    host_atimes_at_risk(host));
+        say(text_slice(&note));
+    }
+}
+
+static Outcome answer(const Tool *tool, Request request, Writer *out, Text *error)
+{
+    Arena arena;
+    Host *host = NULL;
+    if (!map_arena(request.memory, &arena, error) ||
+        tool_attach(tool, &request, &arena, &host, error) != ANSWERED)
+        return REFUSED;
+    TEXT_LOCAL(path, 2 * PATH_BYTES_MAX);
+    anchor_path(&request, host, &path);
+
+    Printer *const printer = printer_begin(&arena, out, choose_style(&request),
+                                           choose_layout(tool, request.format), tool->records);
+    if (!printer) {
+        text_add(error, slice_of(status_message(ERR_MEMORY)));
+        return REFUSED;
+    }
+    const Scan scan = {.host = host, .sink = &printer->sink, .arena = arena};
+    const Outcome outcome = tool_run(tool, &request, scan, error);
+    if (error->size == 0 || printer->record_count + printer->gap_count)
+        printer_end(printer);
+    if (error->size == 0 && !out->error)
+        say_notes(printer, tool, &request, host);
+    return outcome;
+}
+
+int main(int argc, char **argv)
+{
+    TEXT_LOCAL(error, 3 * PATH_BYTES_MAX);
+    TEXT_LOCAL(buffer, OUTPUT_BUFFER_BYTES);
+    Writer out = {.descriptor = STDOUT_FILENO, .buffer = buffer};
+    (void)signal(SIGPIPE, SIG_IGN);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
+    const uint8_t *const random = (const uint8_t *)getauxval(AT_RANDOM);
+    if (random)
+        map_seed(random);
+
+    Invocation call;
+    Outcome outcome = ANSWERED;
+    if (!arguments_parse(argc > 0 ? argc - 1 : 0, argv + 1, time_now(), &call, &error))
+        outcome = WRONG_USAGE;
+    else if (call.request.version)
+        writer_put(&out, S("coldread " COLDREAD_VERSION "\n"));
+    else if (call.request.help && call.named)
+        help_tool(&out, call.tool);
+    else if (call.request.help)
+        help_overview(&out);
+    else
+        outcome = answer(call.tool, call.request, &out, &error);
+
+    writer_flush(&out);
+    if (out.error && out.error != EPIPE && error.size == 0) {
+        text_format(&error, "the output is incomplete: %s", strerror(out.error));
+        outcome = REFUSED;
+    }
+    if (error.size)
+        say(text_slice(&error));
+    if (outcome == WRONG_USAGE) {
+        text_clear(&error);
+        text_format(&error, "see 'coldread %s%s--help'", call.named ? call.tool->command : "",
+                    call.named ? " " : "");
+        say(text_slice(&error));
+    }
+    return (int)outcome;
+}

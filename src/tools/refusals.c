@@ -1,0 +1,159 @@
+/* A wrong root or path, and what to do about it. */
+#include "host/listing.h"
+#include "tools/tool.h"
+
+enum { CHILDREN_TRIED_MAX = 64 };
+
+static bool has_directory(Host *host, Slice base, const char *names)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    for (Slice rest = slice_of(names); rest.size;) {
+        FileInfo info;
+        const Status status =
+            host_stat(host, path_join(&path, base, slice_take_word(&rest)), 0, &info);
+        if (status == OK ? info.type == FILE_DIRECTORY : status == ERR_MOUNT)
+            return true;
+    }
+    return false;
+}
+
+/* True, with advice, if the root is not a host's own top directory. */
+static bool advise_on_directory(Scan scan, Slice root, Text *advice)
+{
+    if (has_directory(scan.host, S("/"), "etc proc var"))
+        return false;
+    Listing listing;
+    if (listing_open(&scan, S("/"), 0, &listing) != OK)
+        return false;
+    TEXT_LOCAL(child, PATH_BYTES_MAX);
+    size_t count = 0;
+    for (Entry entry;
+         count < CHILDREN_TRIED_MAX && !child.size && listing_next(&listing, &entry);) {
+        count += !slice_equal(entry.name, S("lost+found"));
+        if (!slice_matches_any(entry.name, "usr home") &&
+            has_directory(scan.host, entry.path, "etc proc var/log"))
+            path_join(&child, root, entry.name);
+    }
+    listing_close(&listing);
+
+    if (child.size)
+        text_format(advice, "%.*s is one level too high: the host is below it. Try --root '%.*s'",
+                    SLICE_ARG(root), SLICE_ARG(text_slice(&child)));
+    else if (count == 0)
+        text_format(advice,
+                    "%.*s is empty. If the image is not mounted yet, mount it there "
+                    "read-only and run this again",
+                    SLICE_ARG(root));
+    else if (!has_directory(scan.host, S("/"), "home root usr lib tmp run dev"))
+        text_format(advice,
+                    "%.*s does not look like a Linux host: it has no etc, var or proc. Give "
+                    "--root the directory that has, or mount the root partition",
+                    SLICE_ARG(root));
+    else
+        return false;
+    return true;
+}
+
+/* Opens the file's directory as a root of its own, to learn what the file is. */
+static const char *identify_file(Arena scratch, Slice file)
+{
+    TEXT_LOCAL(parent, PATH_BYTES_MAX);
+    TEXT_LOCAL(head, CONTENT_HEAD_BYTES);
+    text_add(&parent, path_parent(file).size ? path_parent(file) : S("."));
+    text_add_byte(&parent, '\0');
+    Host *host = NULL;
+    if (parent.overflow || host_attach(&scratch, parent.data, true, &host) != OK)
+        return "data";
+    host_read_file(host, path_name(file), 0, &head);
+    host_detach(host);
+    return content_identify(text_slice(&head), NULL).type;
+}
+
+static void advise_on_file(Arena scratch, Slice root, Text *advice)
+{
+    if (slice_matches_any(slice_of(identify_file(scratch, root)), "tar gzip xz zstd bzip2 zip 7z"))
+        text_format(advice,
+                    "%.*s is an archive, not a directory. Unpack it, keeping its times, and "
+                    "give --root the directory that holds etc and var",
+                    SLICE_ARG(root));
+    else
+        text_format(
+            advice,
+            "%.*s is not a directory. If it is a disk image, mount it read-only first: "
+            "'losetup --read-only --partscan --find --show IMAGE', then 'mount -o ro,noexec "
+            "/dev/loopNpM /mnt/evidence', then --root /mnt/evidence",
+            SLICE_ARG(root));
+}
+
+Outcome tool_attach(const Tool *tool, const Request *request, Arena *arena, Host **host,
+                    Text *error)
+{
+    if (tool->needs == NEEDS_NOTHING)
+        return ANSWERED;
+    const Slice root = request->root.data ? request->root : S("/");
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    text_add(&path, root);
+    text_add_byte(&path, '\0');
+    const Status status =
+        path.overflow ? ERR_TOO_DEEP : host_attach(arena, path.data, request->enter_mounts, host);
+
+    Sink quiet = sink_discarding();
+    if (status == ERR_NOT_DIRECTORY)
+        advise_on_file(*arena, root, error);
+    else if (status != OK)
+        text_format(error, "cannot open the root %.*s: %s. %s", SLICE_ARG(root),
+                    status_message(status),
+                    status == ERR_DENIED ? "Run as root, or as a user who may read it"
+                                         : "Give --root the directory where the image is mounted");
+    else if (tool->needs == NEEDS_HOST &&
+             advise_on_directory((Scan){*host, &quiet, *arena, NULL}, root, error))
+        host_detach(*host);
+    else
+        return ANSWERED;
+    return REFUSED;
+}
+
+static void advise_on_absence(Scan scan, const Request *request, Text *error)
+{
+    Slice root = request->root;
+    slice_eat_suffix(&root, S("/"));
+    if (root.size == 0)
+        return;
+    TEXT_LOCAL(advice, 2 * PATH_BYTES_MAX);
+    if (path_within(request->path, root) && request->path.size > root.size)
+        text_format(error, ". Paths are the host's own, without the root: try %.*s",
+                    SLICE_ARG(slice_skip(request->path, root.size)));
+    else if (advise_on_directory(scan, root, &advice))
+        text_format(error, ". %.*s", SLICE_ARG(text_slice(&advice)));
+}
+
+Outcome tool_refuse_path(Scan scan, const Request *request, Status status, Text *error)
+{
+    FileInfo info;
+    text_format(error, "%.*s: %s", SLICE_ARG(request->path), status_message(status));
+    switch (status) {
+    case ERR_OUTSIDE:
+        host_stat(scan.host, request->path, 0, &info);
+        text_format(error, ", so it is refused. The host would have meant %.*s: ask for that",
+                    SLICE_ARG(host_resolved(scan.host)));
+        break;
+    case ERR_CREDENTIAL:
+        text_add(error, S(". 'info' gives its hash and times"));
+        break;
+    case ERR_MAGIC_LINK:
+        text_add(error, S(". 'info' on the link gives its target"));
+        break;
+    case ERR_DIRECTORY:
+        text_add(error, S(". 'ls' lists it"));
+        break;
+    case ERR_DENIED:
+        text_add(error, host_reader_is_root(scan.host) ? S("") : S(". Run as root to read it"));
+        break;
+    case ERR_ABSENT:
+        advise_on_absence(scan, request, error);
+        break;
+    default:
+        break;
+    }
+    return REFUSED;
+}

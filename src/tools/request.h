@@ -1,0 +1,57 @@
+/* A call's arguments. Each is declared once; flags, help and the reference derive from that. */
+#pragma once
+
+#include "base/record.h"
+
+typedef struct {
+    /* For every command. */
+    Slice root, format;
+    Bytes memory;
+    bool no_redact, wide, enter_mounts, help, version;
+
+    Window window;
+    Slice zone;
+    Number year;
+
+    Slice path, text, sort, fail_on;
+    Number pid, tail, from_line, context;
+    bool suspicious, tree, summary, strings, ignore_case;
+} Request;
+
+typedef enum {
+    PARAM_SWITCH, /* bool */
+    PARAM_TEXT,   /* Slice */
+    PARAM_NUMBER, /* Number */
+    PARAM_SIZE,   /* Bytes */
+    PARAM_SINCE,  /* Time */
+    PARAM_UNTIL,  /* Time */
+} ParamKind;
+
+typedef struct {
+    const char *name;        /* As an agent passes it. */
+    const char *flag;        /* Without dashes; NULL for an argument known by its position. */
+    char letter;             /* The short flag, or 0. */
+    const char *placeholder; /* Stands for the value in help. */
+    const char *help;
+    ParamKind kind;
+    size_t offset;       /* In the Request. */
+    const char *choices; /* Separated by spaces; NULL for any text. */
+    int64_t minimum, maximum;
+} Param;
+
+/* Ends with NULL. */
+#define PARAMS(...) ((const Param *const[]){__VA_ARGS__, NULL})
+
+#define MEMORY_DEFAULT (32 * MIB)
+
+extern const Param *const common_params[];
+extern const Param param_since, param_until, param_zone, param_year, param_suspicious, param_path;
+
+/* False, with a sentence in `error`, if the value will not do. A switch takes no value. */
+bool param_set(const Param *param, Slice value, Time now, Request *request, Text *error);
+
+/* "-w, --wide", "--root PATH" or "PATH". */
+void param_add_synopsis(Text *text, const Param *param);
+
+/* Its help, with its choices. */
+void param_add_help(Text *text, const Param *param);

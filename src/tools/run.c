@@ -1,0 +1,46 @@
+/* What every call goes through. */
+#include "base/map.h"
+#include "tools/filters.h"
+#include "tools/tool.h"
+
+enum { SEEN_GAPS_BYTES = 256 * 1024 };
+
+/* Several readers meet the same obstacle, such as a closed home; it is told once. */
+typedef struct {
+    Sink sink;
+    Sink *next;
+    Map seen;
+    Arena arena;
+} GapFilter;
+
+static bool put_unless_repeated(Sink *sink, const RecordType *type, const void *record)
+{
+    GapFilter *const filter = (GapFilter *)sink;
+    if (type == &gap_type) {
+        const Gap *const gap = record;
+        const uint64_t identity[] = {map_hash(gap->source), map_hash(gap->reason)};
+        if (!map_first_sight(&filter->seen, &filter->arena, KEY_OF(identity)))
+            return true;
+    }
+    return sink_put(filter->next, type, record);
+}
+
+Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *error)
+{
+    const Window window = request->window;
+    if (window.since.known && window.until.known && window.since.micros > window.until.micros) {
+        text_add(error, S("--since is later than --until, so nothing could match"));
+        return WRONG_USAGE;
+    }
+    GapFilter gaps = {.sink = {put_unless_repeated},
+                      .next = scan.sink,
+                      .arena = arena_split(&scan.arena, SEEN_GAPS_BYTES)};
+    WindowFilter in_window = window_filter(&gaps.sink, window);
+    SuspiciousFilter suspicious = suspicious_filter(&in_window.sink);
+    scan.sink = request->suspicious ? &suspicious.sink : &in_window.sink;
+    scan.subject = tool->subject;
+
+    const Outcome outcome = tool->run(scan, request, error);
+    window_filter_end(&in_window, tool->subject);
+    return outcome;
+}

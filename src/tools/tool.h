@@ -1,0 +1,52 @@
+/* The tool table. A front turns a request into a call, and knows no artefact. */
+#pragma once
+
+#include "host/scan.h"
+#include "output/printer.h"
+#include "tools/request.h"
+
+/* The values are the exit statuses. */
+typedef enum { ANSWERED = 0, REFUSED = 1, WRONG_USAGE = 2, LEVEL_REACHED = 3 } Outcome;
+
+typedef enum {
+    NEEDS_HOST,      /* A root that looks like a Linux host's. */
+    NEEDS_DIRECTORY, /* Any directory will do as the root. */
+    NEEDS_NOTHING,
+} Needs;
+
+/* Ends with NULL. */
+#define RECORDS(...) ((const RecordType *const[]){__VA_ARGS__, NULL})
+
+typedef struct {
+    const char *command;
+    const char *name; /* For agents; NULL if it is for people alone. */
+    const char *summary;
+    const char *description;
+    const char *example; /* The arguments, after "coldread". */
+    const char *subject; /* See Scan. */
+    Needs needs;
+    const Param *const *params; /* Besides common_params; NULL if none. */
+    const RecordType *const *records;
+    const Layout *layout; /* What --format table means for it. */
+    /* With any outcome but ANSWERED or LEVEL_REACHED, `error` says why and what to do. Records
+     * outside the request's window are dropped on their way to the sink. */
+    Outcome (*run)(Scan scan, const Request *request, Text *error);
+} Tool;
+
+/* Ends with NULL. The first is the default. */
+extern const Tool *const tools[];
+
+/* NULL if there is none. */
+const Tool *tool_find(Slice command);
+
+/* "coldread read [OPTIONS] PATH". */
+void tool_add_synopsis(Text *text, const Tool *tool);
+
+/* Attaches to the request's root, or explains what is wrong with it. */
+Outcome tool_attach(const Tool *tool, const Request *request, Arena *arena, Host **host,
+                    Text *error);
+
+Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *error);
+
+/* Explains why the caller's path was refused, straight after the call that refused it. */
+Outcome tool_refuse_path(Scan scan, const Request *request, Status status, Text *error);
