@@ -1,0 +1,17 @@
+/* What was typed at the shells of every home. */
+#pragma once
+
+#include "host/scan.h"
+
+#define COMMAND_FIELDS(X, R) \
+    X(R, Time, time, "When it was entered, if the shell noted that") \
+    X(R, Slice, user, "Whose home holds the history") \
+    X(R, Slice, command, "The command; null for a history that was not read") \
+    X(R, Slice, shell, "bash, zsh or fish") \
+    X(R, Slice, source, "The history file") \
+    X(R, Number, line, "The line on which the command starts") \
+    X(R, Hints, hints, "Reasons to look")
+RECORD_DECLARE(Command, COMMAND_FIELDS, command_type);
+
+/* Command records, home by home, in the order of each file. */
+void history_scan(Scan scan);
