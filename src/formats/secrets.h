@@ -8,6 +8,7 @@
 /* What carries over from one line of a file to the next. Zeroed at the start of the file. */
 typedef struct {
     bool in_key_block;
+    uint32_t programs; /* Of a command that a backslash continues on the next line. */
 } SecretContext;
 
 typedef enum {
