@@ -111,6 +111,19 @@ Slice secret_in_second_argument(const Scan *scan)
     return take_argument(scan, &rest).size ? unless_harmless(take_argument(scan, &rest)) : NO_SLICE;
 }
 
+Slice secret_in_openssl_passwd(const Scan *scan)
+{
+    Slice rest = slice_equal(scan->previous, S("openssl")) ? arguments_of(scan) : NO_SLICE;
+    for (size_t i = 0; i < ARGUMENTS_MAX; i++) {
+        const Slice argument = take_argument(scan, &rest);
+        if (first_byte(argument) != '-')
+            return unless_harmless(argument);
+        if (slice_matches_any(argument, "-salt -in"))
+            (void)take_argument(scan, &rest);
+    }
+    return NO_SLICE;
+}
+
 /* htpasswd -b FILE USER PASSWORD, where -n does without the file. */
 Slice secret_in_htpasswd(const Scan *scan)
 {
@@ -121,6 +134,8 @@ Slice secret_in_htpasswd(const Scan *scan)
     for (size_t i = 0; i < ARGUMENTS_MAX; i++) {
         const Slice argument = take_argument(scan, &rest);
         if (operands == 0 && first_byte(argument) == '-') {
+            if (leading(slice_skip(argument, 1), is_letter).size + 1 < argument.size)
+                return NO_SLICE;
             takes_password |= slice_contains(argument, S("b"));
             wanted -= slice_contains(argument, S("n"));
             if (slice_ends(argument, S("C")))
@@ -149,7 +164,8 @@ static Input input_of(const Scan *scan, Slice rest)
         if (is_program && slice_matches_any(name, "sh bash dash zsh"))
             return INPUT_OTHER;
         if ((is_program && slice_matches_any(name, "passwd smbpasswd cryptsetup kinit su")) ||
-            (under_sudo && slice_matches_any(name, "-S* -[!-]*S --stdin")) ||
+            (under_sudo &&
+             slice_matches_any(name, "-S -S[a-zA-Z] -[a-zA-Z]S -[a-zA-Z][a-zA-Z]S --stdin")) ||
             slice_matches_any(name, "--password-stdin --passphrase-fd --with-token"))
             return INPUT_PASSWORD;
         under_sudo |= slice_equal(name, S("sudo"));
@@ -190,7 +206,7 @@ Slice secret_in_here_string(const Scan *scan)
 /* IDENTIFIED [WITH plugin] BY [PASSWORD] 'x' */
 Slice secret_in_sql(const Scan *scan)
 {
-    Slice rest = scan->rest;
+    Slice rest = arguments_of(scan);
     Slice word = slice_take_word(&rest);
     if (secret_word_in(word, "with via")) {
         (void)slice_take_word(&rest);
@@ -198,7 +214,7 @@ Slice secret_in_sql(const Scan *scan)
     }
     if (!secret_word_in(word, "by as using"))
         return NO_SLICE;
-    rest = skip_leading(rest, is_blank);
+    rest = skip_leading(following(scan->rest, word), is_blank);
     const Slice bare = leading(rest, is_name_byte);
     /* Oracle takes a bare password, but "identified by its name" is prose. */
     if (bare.size && (!slice_equal(word, S("BY")) || secret_word_in(bare, "password random")))

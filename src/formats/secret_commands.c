@@ -29,6 +29,7 @@ const Keyword secret_keywords[] = {
     {"ldap*", PROGRAM_LDAP, NULL},
     {"lftp", PROGRAM_CURL, NULL},
     {"login", PROGRAM_LOGIN, NULL},
+    {"machine", PROGRAM_MACHINE, NULL},
     {"mariabackup", PROGRAM_MYSQL, NULL},
     {"mariadb*", PROGRAM_MYSQL, NULL},
     {"mongo*", PROGRAM_DASH_P, NULL},
@@ -37,6 +38,7 @@ const Keyword secret_keywords[] = {
     {"nmcli", PROGRAM_SETTER, NULL},
     {"oc", PROGRAM_DOCKER, NULL},
     {"openssl", PROGRAM_OPENSSL, NULL},
+    {"passwd", PROGRAM_NONE, secret_in_openssl_passwd},
     {"podman", PROGRAM_DOCKER, NULL},
     {"printf", PROGRAM_NONE, secret_in_echo},
     {"rar", PROGRAM_7Z, NULL},
@@ -117,6 +119,8 @@ uint32_t secret_programs_after(const Scan *scan, const Keyword *keyword)
     /* Alone, set is an English word. With an option it is fish's assignment. */
     if (is_option && slice_equal(scan->previous, S("set")))
         programs |= PROGRAM_BIT(PROGRAM_SETTER);
+    if (scan->before == '"' && slice_equal(scan->word, S("Env"))) /* A container's state. */
+        programs |= PROGRAM_BIT(PROGRAM_ENVIRONMENT);
     if (!keyword || keyword->program == PROGRAM_NONE)
         return programs;
     if (keyword->program == PROGRAM_SHELL)

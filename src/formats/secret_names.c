@@ -75,8 +75,9 @@ static const char qualifiers[] = "b64 base base64 confirm confirmation dev hash 
                                  "plain prod production raw staging str string test value";
 
 /* First parts that make the name a switch or a function: --no-password, ask_pass. */
-static const char verbs[] = "allow ask check disable enable forget get has hide is max min need "
-                            "no nopasswd num prompt read require show skip use with without";
+static const char verbs[] =
+    "allow ask check disable enable forget get has hide import is load max min need "
+    "no nopasswd num prompt read require show skip use with without";
 
 /* Last parts that make an upper-case name describe a secret: PASSWORD_FILE. */
 static const char properties[] =

@@ -16,9 +16,10 @@ enum { SECRET_LOOKAHEAD_BYTES = 512 };
 
 typedef struct {
     Slice word;     /* A run of name bytes. Empty at punctuation. */
-    Slice rest;     /* What follows it, up to the end of the next REDACTED. */
+    Slice rest;     /* What follows it, up to the end of the next secret or REDACTED. */
     Slice previous; /* The last word on this line; empty before the first. */
     char before;    /* The byte before the word; a newline at the start of the text. */
+    bool before_is_escaped;
     unsigned flags;
     char quotes[2]; /* The open quotes, outermost first. */
     size_t quote_depth;
@@ -174,6 +175,7 @@ typedef enum {
     PROGRAM_IPMITOOL,
     PROGRAM_LDAP,
     PROGRAM_LOGIN,
+    PROGRAM_MACHINE, /* With LOGIN, a line of .netrc. */
     PROGRAM_MYSQL,
     PROGRAM_MYSQLADMIN,
     PROGRAM_OPENSSL,
@@ -211,6 +213,7 @@ Slice secret_in_option(const Scan *scan);
 Slice secret_in_echo(const Scan *scan);
 Slice secret_in_here_string(const Scan *scan);
 Slice secret_in_htpasswd(const Scan *scan);
+Slice secret_in_openssl_passwd(const Scan *scan);
 Slice secret_in_second_argument(const Scan *scan);
 Slice secret_in_sql(const Scan *scan);
 

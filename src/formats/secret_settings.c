@@ -141,11 +141,24 @@ static bool is_word_byte(char c)
     return !ends_word(c);
 }
 
+/* SET PASSWORD FOR account = 'x' */
+static Slice after_sql_account(const Scan *scan, Slice rest)
+{
+    rest = skip_leading(skip_leading(rest, is_word_byte), is_blank);
+    if (!slice_eat(&rest, S("=")))
+        return NO_SLICE;
+    rest = skip_leading(rest, is_blank);
+    return starts_quoted(rest) ? secret_value(scan, rest, VALUE_SHELL) : NO_SLICE;
+}
+
 /* "password x": of all the forms, the one most like prose. */
 static Slice after_space(const Scan *scan, NameKind kind)
 {
     const Slice name = scan->word;
     const Slice value = secret_next_argument(scan);
+    if (secret_word_in(scan->previous, "set") &&
+        slice_equal_nocase(slice_head(value, 4), S("for ")))
+        return after_sql_account(scan, slice_skip(value, 4));
     if (value.size == 0 || is_one_of(first_byte(value), "-#(") || is_prose(value))
         return NO_SLICE;
     if (first_byte(name) == '-') {
@@ -162,7 +175,9 @@ static Slice after_space(const Scan *scan, NameKind kind)
 
     const bool is_one_word = leading(name, is_letter).size == name.size;
     const bool after_option = first_byte(scan->previous) == '-';
+    const uint32_t netrc = PROGRAM_BIT(PROGRAM_MACHINE) | PROGRAM_BIT(PROGRAM_LOGIN);
     const bool is_set = (scan->programs & PROGRAM_BIT(PROGRAM_SETTER)) ||
+                        (scan->programs & netrc) == netrc ||
                         (secret_word_in(scan->previous, "set option env setenv") &&
                          (!is_one_word || !starts_sentence(value)));
     const bool is_sql = secret_word_in(name, "password") && starts_quoted(value) && !after_option &&

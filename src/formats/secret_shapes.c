@@ -1,7 +1,7 @@
 /* Secrets that are known by their look: vendors' tokens, password hashes, passwords in URLs. */
 #include "formats/secret_scan.h"
 
-enum { TOKEN_BYTES_MIN = 16, HASH_FIELDS_MAX = 6, DES_HASH_BYTES = 13 };
+enum { TOKEN_BYTES_MIN = 16, USER_TOKEN_BYTES_MIN = 32, HASH_FIELDS_MAX = 6, DES_HASH_BYTES = 13 };
 
 static bool is_key_id_byte(char c)
 {
@@ -134,17 +134,17 @@ Slice secret_hash(const Scan *scan)
         !slice_matches_any(method, "[13567yPHS] 2[abxy] gy apr1 md5 md5,* sha1 argon2* scrypt"))
         return NO_SLICE;
 
-    Slice last = method;
-    size_t fields = 0;
-    for (; fields < HASH_FIELDS_MAX && eat_dollar(&after) && is_hash_byte(first_byte(after));
-         fields++) {
-        last = leading(after, is_hash_byte);
-        after = following(after, last);
+    size_t size = 0;
+    for (size_t field = 0; field < HASH_FIELDS_MAX && eat_dollar(&after); field++) {
+        const Slice text = leading(after, is_hash_byte);
+        after = following(after, text);
+        /* To a shell, $1$2$dir/tmp/x is variables and a path. */
+        if (secret_starts_system_path(slice_skip(text, slice_find_byte(text, '/'))))
+            break;
+        if (text.size >= (field ? 8 : 30) || is_cut_off(scan, text))
+            size = rest.size - after.size;
     }
-    /* To a shell, $1$2$dir/tmp/x is variables and a path. */
-    const bool is_path = secret_starts_system_path(slice_skip(last, slice_find_byte(last, '/')));
-    const bool is_hash = (last.size >= (fields > 1 ? 8 : 30) || is_cut_off(scan, last)) && !is_path;
-    return is_hash ? slice_head(rest, rest.size - following(rest, last).size) : NO_SLICE;
+    return slice_head(rest, size);
 }
 
 static bool is_lock_mark(char c)
@@ -181,6 +181,9 @@ static bool is_user_byte(char c)
 Slice secret_in_url(const Scan *scan)
 {
     const Slice authority = slice_skip(scan->rest, S("://").size);
+    const Slice token = leading(authority, is_alphanumeric);
+    if (token.size >= USER_TOKEN_BYTES_MIN && first_byte(following(authority, token)) == '@')
+        return token;
     const Slice user = leading(authority, is_user_byte);
     Slice rest = following(authority, user);
     if (!slice_eat(&rest, S(":")))
@@ -205,12 +208,7 @@ Slice secret_in_url(const Scan *scan)
     if (size == NOT_FOUND)
         return NO_SLICE;
     const Slice password = slice_head(rest, size);
-    if (secret_is_harmless(password))
-        return NO_SLICE;
-    const Slice secret = secret_before_command(password);
-    /* Some services take the token as the user's name. */
-    return secret_token(scan, user).size ? slice_head(authority, user.size + 1 + secret.size)
-                                         : secret;
+    return secret_is_harmless(password) ? NO_SLICE : secret_before_command(password);
 }
 
 static bool is_path_byte(char c)

@@ -46,12 +46,21 @@ static bool starts_command_argument(Slice s)
             slice_starts(s, S("| bash")));
 }
 
+/* A user name of "password='" must not hide the address in the rest of a log's line. */
+static bool starts_peer_address(Slice s)
+{
+    if (slice_starts(s, S(" rhost=")))
+        return true;
+    const Slice address = slice_head(slice_skip(s, S(" from ").size), 5);
+    return slice_starts(s, S(" from ")) && slice_matches_any(address, "[0-9]*.* *:*");
+}
+
 /* Whether what follows an operator is more than the one plain word that a password's tail is. */
 static bool could_be_command(Slice tail)
 {
     size_t size = 0;
     for (; size < tail.size && !ends_line(tail.data[size]); size++) {
-        if (is_one_of(tail.data[size], " \t/{(`"))
+        if (size == SECRET_LOOKAHEAD_BYTES || is_one_of(tail.data[size], " \t/{(`"))
             return true;
     }
     return size <= 1;
@@ -98,6 +107,9 @@ static bool is_expression(Slice s)
     if (name.size == 0 || !(slice_eat(&s, S("(")) || slice_eat(&s, S("["))))
         return false;
     const Slice argument = leading(s, is_name_byte);
+    /* Summer(2024) is a password. */
+    if (argument.size && is_upper(name.data[0]) && !slice_contains(name, S(".")))
+        return false;
     const char next = first_byte(following(s, argument));
     return is_one_of(next, argument.size ? ")],([" : ")\"'$") ||
            (!argument.size && ends_line(next));
@@ -126,7 +138,8 @@ bool secret_is_harmless(Slice rest)
         return true;
     /* The body of a key may lie on later lines, which only the rule for blocks follows. */
     if (secret_starts_system_path(s) || secret_key_opening(s) || slice_starts(s, S("~/")) ||
-        slice_starts(s, S("./")) || slice_starts(s, S("{{")) || slice_starts(s, S("${")))
+        slice_starts(s, S("# ")) || slice_starts(s, S("./")) || slice_starts(s, S("{{")) ||
+        slice_starts(s, S("${")))
         return true;
 
     const bool is_format = slice_eat(&s, S("%s"));
@@ -175,7 +188,8 @@ static Slice quoted_text(const Scan *scan, Slice s, Slice quote, QuoteEnd *end)
             *end = QUOTE_CLOSED;
             break;
         }
-        if ((expands && starts_substitution(tail)) || starts_command_argument(tail)) {
+        if ((expands && starts_substitution(tail)) || starts_command_argument(tail) ||
+            starts_peer_address(tail)) {
             *end = QUOTE_AT_COMMAND;
             break;
         }
@@ -201,6 +215,10 @@ static bool ends_with_its_quote(const Scan *scan, Slice rest, Slice quote, Slice
 
     QuoteEnd end = QUOTE_OPEN;
     const Slice text = quoted_text(scan, inside, quote, &end);
+    if (end == QUOTE_OPEN && slice_ends(text, S(REDACTED))) {
+        *value = rest;
+        return true;
+    }
     const bool was_cut = is_cut_off(scan, text);
     const bool distrusted =
         in_doubt || (end == QUOTE_OPEN && !was_cut) || slice_contains(text, S("\\'"));
@@ -294,7 +312,9 @@ Slice secret_attached_value(const Scan *scan, Slice rest)
     if (!fills_quotes)
         return secret_extent(scan, rest, VALUE_SHELL);
     QuoteEnd end = QUOTE_OPEN;
-    const Slice text = quoted_text(scan, rest, (Slice){&scan->before, 1}, &end);
+    const size_t quote_size = scan->before_is_escaped ? 2 : 1;
+    const Slice text =
+        quoted_text(scan, rest, (Slice){scan->word.data - quote_size, quote_size}, &end);
     return is_option || end == QUOTE_OPEN ? secret_before_command(text) : text;
 }
 
@@ -342,10 +362,7 @@ Slice secret_after_user(const Scan *scan, Slice rest, char separator)
     if (value.data > user.data || value.data + value.size <= user.data + user.size)
         return NO_SLICE;
     const Slice quote = is_literal ? NO_SLICE : opening_quote(scan, value);
-    if (quote.size && !slice_contains(slice_skip(user, quote.size), quote)) {
+    if (quote.size && !slice_contains(slice_skip(user, quote.size), quote))
         (void)slice_eat_suffix(&value, quote);
-        value = slice_skip(value, quote.size);
-    }
-    /* Some services take the token as the user's name. */
-    return secret_token(scan, value).size ? value : following(value, user);
+    return following(value, user);
 }

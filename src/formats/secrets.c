@@ -6,7 +6,7 @@ typedef struct {
     Slice text;
     size_t at;
     size_t marker;        /* Where the next REDACTED of an earlier pass starts, or the end. */
-    Slice pending;        /* The secret ahead. No rule is asked until it has been passed. */
+    Slice pending;        /* The secret that a rule has seen ahead. */
     size_t argument;      /* Where this argument of a vector starts. */
     size_t program_depth; /* The number of quotes that were open around the program's name. */
     size_t key_start;     /* Where the body of a key block starts. */
@@ -25,14 +25,32 @@ static void find_marker(Walk *walk)
     walk->marker = distance == NOT_FOUND ? walk->text.size : walk->at + distance;
 }
 
-/* A value that reaches a marker has been dealt with. This is what makes redaction idempotent. */
+static size_t end_of(const Walk *walk, Slice part)
+{
+    return offset_of(walk, part) + part.size;
+}
+
+/* Once a value has reached a marker, looking again from each word before it would be quadratic. */
+static bool asks_rules(const Walk *walk)
+{
+    return !walk->pending.size || offset_of(walk, walk->pending) != walk->marker;
+}
+
 static void propose(Walk *walk, Slice secret)
 {
-    if (secret.size == 0 || walk->pending.size)
+    if (secret.size == 0)
         return;
-    const bool is_new =
-        walk->marker == walk->text.size || offset_of(walk, secret) + secret.size < walk->marker;
-    walk->pending = is_new ? secret : (Slice){walk->text.data + walk->marker, S(REDACTED).size};
+    if (walk->pending.size) {
+        /* A secret on the way to another, as in https://TOKEN:x@host, joins it. */
+        if (secret.data < walk->pending.data)
+            walk->pending =
+                (Slice){secret.data, end_of(walk, walk->pending) - offset_of(walk, secret)};
+    } else if (walk->marker == walk->text.size || end_of(walk, secret) < walk->marker) {
+        walk->pending = secret;
+    } else {
+        /* A value that reaches a marker has been dealt with: this makes redaction idempotent. */
+        walk->pending = (Slice){walk->text.data + walk->marker, S(REDACTED).size};
+    }
 }
 
 static void advance(Walk *walk, size_t size)
@@ -42,6 +60,7 @@ static void advance(Walk *walk, size_t size)
         stop = walk->at + size;
     if (stop > walk->at)
         walk->scan.before = walk->text.data[stop - 1];
+    walk->scan.before_is_escaped = stop == walk->at + 2 && walk->text.data[walk->at] == '\\';
     walk->at = stop;
 }
 
@@ -114,7 +133,7 @@ static void pass_escape(Walk *walk, char escaped)
     const bool is_break = is_one_of(escaped, "nrt\n");
     if (escaped == 'n')
         walk->in_key_header = false;
-    if (escaped == '$' && !walk->pending.size)
+    if (escaped == '$' && asks_rules(walk))
         propose(walk, secret_hash(scan));
     advance(walk, is_break || (is_one_of(escaped, "\\\"' ;|&") && !is_literal) ? 2 : 1);
     if (is_break)
@@ -126,9 +145,9 @@ static void pass_punctuation(Walk *walk)
     Scan *const scan = &walk->scan;
     const char c = first_byte(scan->rest);
     const char next = first_byte(slice_skip(scan->rest, 1));
-    if ((c == '$' || c == '{') && !walk->pending.size)
+    if ((c == '$' || c == '{') && asks_rules(walk))
         propose(walk, secret_hash(scan));
-    if (c == '<' && !walk->pending.size)
+    if (c == '<' && asks_rules(walk))
         propose(walk, secret_in_here_string(scan));
     if (walk->pending.data == scan->rest.data)
         return;
@@ -188,7 +207,7 @@ static void pass_word(Walk *walk)
     Scan *const scan = &walk->scan;
     const Keyword *const keyword = secret_keyword(scan);
     scan->starts_literal = scan->in_literal && walk->at == walk->argument;
-    if (!walk->pending.size)
+    if (asks_rules(walk))
         propose(walk, ask_rules(scan, keyword));
 
     if (!walk->pending.size || walk->pending.data >= scan->rest.data) {
@@ -215,24 +234,25 @@ static bool pass_key_block(Walk *walk, Slice ahead)
 {
     if (secret_key_opening(ahead))
         return false;
-    const Slice material = secret_key_material(ahead, walk->in_key_header);
+    /* The dash of a diff would otherwise start a word that holds the material. */
+    const Slice unmarked = slice_skip(ahead, first_byte(ahead) == '-');
+    const Slice material = secret_key_material(unmarked, walk->in_key_header);
     if (material.size) {
         propose(walk, material);
+        advance(walk, ahead.size - unmarked.size);
         return true;
     }
-    const size_t wrapping = secret_key_wrapping(ahead);
+    const bool is_wrapping = secret_key_wrapping(ahead) && leading(ahead, is_name_byte).size <= 1;
     walk->in_key_header |= secret_key_header(ahead);
-    walk->in_key_block = wrapping || walk->in_key_header || ends_line(first_byte(ahead));
-    if (!wrapping || !is_name_byte(first_byte(ahead)) || walk->in_key_header)
-        return false;
-    advance(walk, wrapping);
-    return true;
+    walk->in_key_block = is_wrapping || walk->in_key_header || ends_line(first_byte(ahead));
+    return false;
 }
 
 static void step(Walk *walk)
 {
-    const Slice visible = slice_head(walk->text, walk->marker + S(REDACTED).size);
-    const Slice ahead = slice_skip(visible, walk->at);
+    const size_t end =
+        walk->pending.size ? end_of(walk, walk->pending) : walk->marker + S(REDACTED).size;
+    const Slice ahead = slice_skip(slice_head(walk->text, end), walk->at);
     if (walk->in_key_block && walk->at >= walk->key_start && !walk->pending.size &&
         pass_key_block(walk, ahead))
         return;
