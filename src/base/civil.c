@@ -94,6 +94,12 @@ void text_add_time(Text *text, Time time)
     text_add_byte(text, 'Z');
 }
 
+Window window_around(Time time, int64_t seconds)
+{
+    return (Window){time_at(time_seconds(time) - seconds, 0),
+                    time_at(time_seconds(time) + seconds, 0)};
+}
+
 bool window_is_set(Window window)
 {
     return window.since.known || window.until.known;

@@ -40,6 +40,9 @@ bool civil_valid(Civil civil);
 int64_t civil_to_seconds(Civil civil);
 Civil civil_from_seconds(int64_t seconds);
 
+/* From `seconds` before a known time to as long after it. */
+Window window_around(Time time, int64_t seconds);
+
 bool window_is_set(Window window);
 
 /* An unknown time is held only by a window that is not set. */

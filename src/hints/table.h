@@ -51,6 +51,9 @@
     X(links_to_credential, HIGH, "T1003.008", \
       "is or leads to a credential file, so it was not read", \
       "Rare: a script that happens to have a credential file's name") \
+    X(clock_not_set, LOW, "T1070.006", \
+      "its clock was never set, so its times cannot be trusted", \
+      "An appliance with no clock battery and no time server") \
     X(near_finding, LOW, "T1098", \
       "changed within minutes of a more serious finding", \
       "Administration or an upgrade at the same time")

@@ -14,6 +14,7 @@ typedef struct {
 
 struct Host {
     bool live, is_reader, reader_is_root;
+    Slice real_path; /* The root as the kernel names it to this process; empty for "/". */
     size_t atimes_at_risk;
     Map skipped_mounts; /* Mount point to bool. */
 

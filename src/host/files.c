@@ -21,8 +21,17 @@ Status host_stat(Host *host, Slice path, unsigned flags, FileInfo *info)
 Status host_readlink(Host *host, Slice path, unsigned flags, Text *target)
 {
     Place place;
-    const Status status = door_resolve(host, path, flags | PATH_NOFOLLOW, &place);
-    return status == OK ? sys_readlink(place.directory, place.name, target) : status;
+    Status status = door_resolve(host, path, flags | PATH_NOFOLLOW, &place);
+    if (status == OK)
+        status = sys_readlink(place.directory, place.name, target);
+    /* procfs names a file as this process would reach it: through the root's own path. */
+    if (status == OK && host->real_path.size && path_within(text_slice(target), host->real_path) &&
+        kernel_fs_kind(host, &place) == FS_PROC) {
+        const Slice own = slice_skip(text_slice(target), host->real_path.size);
+        memmove(target->data, own.data, own.size);
+        target->size = own.size ? own.size : 1;
+    }
+    return status;
 }
 
 static bool keeps_atimes(int descriptor)

@@ -13,7 +13,6 @@ static Status learn_from(Host *host, Arena *keep, Scan scan, Slice path, Slice p
     if (status != OK)
         return status;
     TEXT_LOCAL(buffer, 3 * PATH_BYTES_MAX);
-    slice_eat_suffix(&prefix, S("/"));
     for (Line line; lines_next(&lines, &line);) {
         Mount mount;
         if (!mountinfo_parse(line.text, &buffer, &mount) || !path_within(mount.point, prefix))
@@ -34,13 +33,9 @@ static Status learn_from(Host *host, Arena *keep, Scan scan, Slice path, Slice p
 /* This machine's view, asked through whichever procfs `scan` can reach. */
 static Status learn_from_reader(Host *host, Arena *keep, Scan scan)
 {
-    TEXT_LOCAL(link, 64);
-    TEXT_LOCAL(root, PATH_BYTES_MAX);
-    text_format(&link, "/proc/self/fd/%d", host->trail[0].descriptor);
-    const Status status = host_readlink(scan.host, text_slice(&link), 0, &root);
-    if (status != OK)
-        return status;
-    return learn_from(host, keep, scan, S("/proc/self/mountinfo"), text_slice(&root));
+    if (!host->real_path.data)
+        return ERR_ABSENT;
+    return learn_from(host, keep, scan, S("/proc/self/mountinfo"), host->real_path);
 }
 
 bool mounts_learn(Host *host, Arena *arena)
@@ -62,9 +57,9 @@ bool mounts_learn(Host *host, Arena *arena)
     }
     /* A tree's own mountinfo counts too: it may be a bind of the host that it describes. */
     if (status != ERR_MEMORY && (!host->live || status != OK)) {
-        status = learn_from(host, &keep, on_host, S("/proc/1/mountinfo"), S("/"));
+        status = learn_from(host, &keep, on_host, S("/proc/1/mountinfo"), S(""));
         if (status != OK && status != ERR_MEMORY)
-            status = learn_from(host, &keep, on_host, S("/proc/self/mountinfo"), S("/"));
+            status = learn_from(host, &keep, on_host, S("/proc/self/mountinfo"), S(""));
     }
     *arena = (Arena){keep.next, end};
     return status != ERR_MEMORY;

@@ -28,6 +28,21 @@ static bool is_own_root(int root)
            examined.inode == own.inode;
 }
 
+/* Asks this machine's procfs, or else the host's. Unknown if neither answers. */
+static Slice find_real_path(const Host *host, Arena *arena)
+{
+    const int root = host->trail[0].descriptor;
+    TEXT_LOCAL(link, 64);
+    TEXT_LOCAL(target, PATH_BYTES_MAX);
+    text_format(&link, "/proc/self/fd/%d", root);
+    if (sys_readlink(AT_FDCWD, link.data, &target) != OK &&
+        (!host->live || sys_readlink(root, link.data + 1, &target) != OK))
+        return NO_SLICE;
+    Slice path = text_slice(&target);
+    slice_eat_suffix(&path, S("/"));
+    return arena_keep(arena, &path) ? path : NO_SLICE;
+}
+
 Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **host)
 {
     const int descriptor = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
@@ -45,6 +60,7 @@ Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **hos
     FileInfo proc;
     new->live = sys_stat(descriptor, "proc", false, &proc) == OK &&proc.type ==
                 FILE_DIRECTORY &&sys_fs_kind(descriptor, "proc") == FS_PROC;
+    new->real_path = find_real_path(new, arena);
     if (!enter_mounts && !mounts_learn(new, arena)) {
         host_detach(new);
         return ERR_MEMORY;
