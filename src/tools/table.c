@@ -1,6 +1,10 @@
 #include "tools/tool.h"
 
-#define TOOLS(X) X(logins) X(persistence) X(history) X(hints)
+/* clang-format off */
+#define TOOLS(X) \
+    X(processes) X(connections) X(logins) X(persistence) X(accounts) X(history) \
+    X(info) X(read) X(ls) X(search) X(hints)
+/* clang-format on */
 
 #define TOOL_DECLARATION(name) extern const Tool name##_tool;
 TOOLS(TOOL_DECLARATION)

@@ -1,0 +1,225 @@
+#include "artifacts/connections.h"
+
+#include "artifacts/machine.h"
+#include "artifacts/processes.h"
+#include "artifacts/sockets.h"
+#include "base/map.h"
+#include "formats/proc.h"
+#include "hints/hints.h"
+#include "host/listing.h"
+
+RECORD_DEFINE(Connection, CONNECTION_FIELDS, connection_type, .name = "connection",
+              .doc = "A socket",
+              .columns = "proto=protocol state local=local_address:local_port|detail "
+                         "remote=remote_address:remote_port pid process hints?");
+
+typedef struct Owner Owner;
+struct Owner {
+    Owner *next;
+    int64_t pid;
+    Slice name, directory;
+    Hints hints;
+};
+
+/* One process's hold on one socket. The latest is first. */
+typedef struct Hold Hold;
+struct Hold {
+    const Hold *next;
+    const Owner *owner;
+};
+
+typedef struct {
+    Sink sink; /* Takes the processes. */
+    Scan scan;
+    Arena keep;
+    bool overflowed;
+    Owner *owners, **last_link;
+    Map holds; /* Socket inode to Hold. */
+    size_t without_descriptors;
+
+    Map listed; /* A row's digest to the number of the directory that listed it first. */
+    Map namespace_keys, namespace_numbers; /* Of those that were read. */
+    size_t directory_number;
+    Number namespace;
+} Joiner;
+
+static bool add_hold(Joiner *joiner, int64_t inode, const Owner *owner)
+{
+    Hold *const latest = MAP_PUT(&joiner->holds, &joiner->keep, KEY_OF(inode), Hold);
+    if (!latest || latest->owner == owner)
+        return latest != NULL;
+    if (latest->owner) {
+        Hold *const earlier = ARENA_NEW(&joiner->keep, Hold, 1);
+        if (!earlier)
+            return false;
+        *earlier = *latest;
+        latest->next = earlier;
+    }
+    latest->owner = owner;
+    return true;
+}
+
+static void learn_descriptors(Joiner *joiner, const Owner *owner, bool is_program)
+{
+    Scan scan = joiner->scan;
+    TEXT_LOCAL(path, 128);
+    Listing descriptors;
+    const Status status =
+        listing_open(&scan, path_join(&path, owner->directory, S("fd")), 0, &descriptors);
+    /* On a live host, what is denied here was denied for the process too, and is told of there. */
+    if (status == ERR_ABSENT || status == ERR_DENIED) {
+        joiner->without_descriptors += is_program && !host_is_live(scan.host);
+        return;
+    }
+    if (!scan_check(&scan, text_slice(&path), status))
+        return;
+    for (Entry entry; listing_next(&descriptors, &entry);) {
+        TEXT_LOCAL(target, 64);
+        if (host_readlink(scan.host, entry.path, 0, &target) != OK)
+            continue;
+        const Number inode = proc_link_number(text_slice(&target), S("socket"));
+        if (inode.known && !add_hold(joiner, inode.value, owner))
+            joiner->overflowed = true;
+    }
+    listing_close(&descriptors);
+}
+
+static bool put_process(Sink *sink, const RecordType *type, const void *record)
+{
+    Joiner *const joiner = (Joiner *)sink;
+    if (type != &process_type)
+        return slice_equal(((const Gap *)record)->source, S("/proc/stat")) ||
+               sink_put(joiner->scan.sink, type, record);
+
+    const Process *const process = record;
+    Owner *const owner = ARENA_NEW(&joiner->keep, Owner, 1);
+    if (owner)
+        *owner = (Owner){NULL, process->pid.value, process->name, process->source, process->hints};
+    if (!owner || !arena_keep(&joiner->keep, &owner->name) ||
+        !arena_keep(&joiner->keep, &owner->directory)) {
+        joiner->overflowed = true;
+        return false;
+    }
+    *joiner->last_link = owner;
+    joiner->last_link = &owner->next;
+    if (process->kernel_thread != FLAG_YES)
+        learn_descriptors(joiner, owner, process->cmdline.data != NULL);
+    return true;
+}
+
+/* A copy has the same tables under many processes, and does not always say which are the same. */
+static bool was_listed_elsewhere(Joiner *joiner, Slice protocol, const SocketRow *row)
+{
+    const uint64_t identity[] = {
+        map_hash(protocol),
+        (uint64_t)row->inode.value,
+        row->inode.known ? 0 : map_hash(row->local_address) + 3 * map_hash(row->remote_address),
+        row->inode.known ? 0
+                         : (uint64_t)row->local_port.value << 16 ^ (uint64_t)row->remote_port.value,
+        row->inode.known || !host_is_live(joiner->scan.host) ? 0
+                                                             : (uint64_t)joiner->namespace.value,
+    };
+    const uint64_t digest = map_hash(KEY_OF(identity));
+    size_t *const first = MAP_PUT(&joiner->listed, &joiner->keep, KEY_OF(digest), size_t);
+    if (first && *first == 0)
+        *first = joiner->directory_number;
+    return first && *first != joiner->directory_number;
+}
+
+static void add_owners(Connection *connection, const Hold *holds, Arena *arena)
+{
+    size_t count = 0;
+    for (const Hold *hold = holds; hold; hold = hold->next, count++) {
+        if (hints_level(hold->owner->hints) >= hints_level(connection->hints)) {
+            connection->pid = number(hold->owner->pid);
+            connection->process = hold->owner->name;
+            connection->hints = hold->owner->hints;
+        }
+    }
+    int64_t *const pids = count ? ARENA_NEW(arena, int64_t, count) : NULL;
+    connection->pids = (Numbers){pids, count};
+    for (const Hold *hold = holds; hold && pids; hold = hold->next)
+        pids[--count] = hold->owner->pid;
+}
+
+static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64_t line,
+                       void *argument)
+{
+    Joiner *const joiner = argument;
+    if (was_listed_elsewhere(joiner, protocol, row))
+        return;
+    Connection connection = {.protocol = protocol,
+                             .local_address = row->local_address,
+                             .local_port = row->local_port,
+                             .remote_address = row->remote_address,
+                             .remote_port = row->remote_port,
+                             .state = row->state,
+                             .detail = row->detail,
+                             .inode = row->inode,
+                             .uid = row->inode.known ? row->uid : NO_NUMBER,
+                             .network_namespace = joiner->namespace,
+                             .source = source,
+                             .line = number(line)};
+    Arena scratch = joiner->keep;
+    if (row->inode.known)
+        add_owners(&connection, map_find(&joiner->holds, KEY_OF(row->inode.value)), &scratch);
+    sink_put(joiner->scan.sink, &connection_type, &connection);
+}
+
+static bool read_namespace(Joiner *joiner, Slice directory, const SocketQuery *query)
+{
+    const Number key = sockets_namespace_key(joiner->scan, directory);
+    if (key.known && map_find(&joiner->namespace_keys, KEY_OF(key.value)))
+        return true;
+    joiner->directory_number++;
+    joiner->namespace = sockets_namespace(joiner->scan, directory);
+    if (!sockets_each(joiner->scan, directory, query))
+        return false;
+    if (joiner->namespace.known)
+        map_put(&joiner->namespace_numbers, &joiner->keep, KEY_OF(joiner->namespace.value), 0);
+    /* If the process exited in mid-read, the next one of its namespace reads the rest. */
+    if (key.known && sockets_namespace_key(joiner->scan, directory).known)
+        map_put(&joiner->namespace_keys, &joiner->keep, KEY_OF(key.value), 0);
+    return true;
+}
+
+static void check_namespace_mount(const Mount *mount, void *argument)
+{
+    const Joiner *const joiner = argument;
+    const Number namespace = proc_link_number(mount->root, S("net"));
+    if (namespace.known && !map_find(&joiner->namespace_numbers, KEY_OF(namespace.value)))
+        sink_gap(joiner->scan.sink, mount->point, ERR_UNSUPPORTED,
+                 "no process was seen in this network namespace, so its sockets may be missing");
+}
+
+void connections_scan(Scan scan)
+{
+    Joiner joiner = {.sink = {put_process}, .scan = scan, .last_link = &joiner.owners};
+    joiner.keep = arena_split(&joiner.scan.arena, arena_room(&scan.arena) / 8 * 5);
+    Scan listing = joiner.scan;
+    listing.sink = &joiner.sink;
+    listing.arena = arena_split(&joiner.scan.arena, arena_room(&joiner.scan.arena) / 4 * 3);
+    processes_scan(listing, NO_NUMBER);
+    joiner.scan.arena.next = listing.arena.next;
+
+    const SocketQuery query = {machine_identify(joiner.scan).big_endian, false, put_socket,
+                               &joiner};
+    bool found = false;
+    for (const Owner *owner = joiner.owners; owner; owner = owner->next)
+        found |= read_namespace(&joiner, owner->directory, &query);
+    if (!host_is_live(scan.host))
+        found |= read_namespace(&joiner, S("/proc"), &query);
+    machine_each_mount(joiner.scan, check_namespace_mount, &joiner);
+
+    if (joiner.overflowed)
+        sink_gap(scan.sink, S("/proc"), ERR_MEMORY, "some sockets lack their process: %s",
+                 status_message(ERR_MEMORY));
+    if (found && joiner.without_descriptors)
+        sink_gap(scan.sink, S("/proc"), ERR_ABSENT,
+                 "the descriptors of %zu of the processes cannot be read in this copy, so their "
+                 "sockets have no process",
+                 joiner.without_descriptors);
+    if (!found && joiner.owners)
+        sink_gap(scan.sink, S("/proc/net"), ERR_NO_SOURCE,
+                 "no socket tables, so connections are unknown");
+}

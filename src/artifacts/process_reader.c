@@ -1,0 +1,211 @@
+#include "artifacts/process_reader.h"
+
+#include "formats/proc.h"
+#include "hints/process.h"
+#include "host/listing.h"
+
+enum { CMDLINE_BYTES_MAX = 64 * 1024, SMALL_FILE_BYTES_MAX = 16 * 1024, TICKS_PER_SECOND = 100 };
+
+typedef struct {
+    Scan scan;
+    ProcessReader *reader;
+    Process process;
+    Text directory, path;
+    bool denied;
+} Reading;
+
+static Slice path_to(Reading *r, const char *name)
+{
+    return path_join(&r->path, text_slice(&r->directory), slice_of(name));
+}
+
+/* Absence is no gap: the process may have exited, and a copy may leave files out. */
+static Slice keep_result(Reading *r, Status status, const Text *result)
+{
+    r->denied |= status == ERR_DENIED;
+    if (status == ERR_DENIED || status == ERR_NOT_LINK ||
+        !scan_check(&r->scan, text_slice(&r->path), status))
+        return NO_SLICE;
+    return (Slice){arena_bytes(&r->scan.arena, result->size), result->size};
+}
+
+static Slice read_file(Reading *r, const char *name, size_t size_max)
+{
+    Arena scratch = r->scan.arena;
+    Text contents;
+    const Slice path = path_to(r, name);
+    Status status = text_reserve(&contents, &scratch, size_max)
+                        ? host_read_file(r->scan.host, path, 0, &contents)
+                        : ERR_MEMORY;
+    if (status == ERR_LIMIT) {
+        sink_gap(r->scan.sink, path, status, "only its first %zu bytes were read", size_max);
+        /* Half a word could be half a secret, which the redactor would not know. */
+        while (contents.size && (uint8_t)contents.data[contents.size - 1] > ' ')
+            contents.size--;
+        status = OK;
+    }
+    return keep_result(r, status, &contents);
+}
+
+static Slice read_link(Reading *r, const char *name)
+{
+    Arena scratch = r->scan.arena;
+    Text target;
+    const Slice path = path_to(r, name);
+    const Status status = text_reserve(&target, &scratch, PATH_BYTES_MAX + sizeof " (deleted)")
+                              ? host_readlink(r->scan.host, path, 0, &target)
+                              : ERR_MEMORY;
+    return keep_result(r, status, &target);
+}
+
+/* A process whose first thread has ended looks like a zombie, while the others run on. */
+static void move_to_running_thread(Reading *r)
+{
+    Scan scratch = r->scan;
+    Listing threads;
+    if (listing_open(&scratch, path_to(r, "task"), 0, &threads) != OK)
+        return;
+    for (Entry entry; listing_next(&threads, &entry);) {
+        if (number_parse(entry.name, 10).value != r->process.pid.value) {
+            text_clear(&r->directory);
+            text_add(&r->directory, entry.path);
+            break;
+        }
+    }
+    listing_close(&threads);
+}
+
+static Number multiply(Number a, Number b)
+{
+    Number product = {0};
+    product.known = a.known && b.known && !__builtin_mul_overflow(a.value, b.value, &product.value);
+    return product;
+}
+
+static void take_stat(Reading *r, const ProcStat *stat)
+{
+    Process *const p = &r->process;
+    const Time boot = r->reader->boot_time;
+    p->name = stat->name;
+    p->state = stat->state;
+    p->ppid = stat->ppid;
+    p->cpu_seconds = stat->cpu_ticks;
+    p->rss_bytes =
+        stat->rss_pages.value ? multiply(stat->rss_pages, r->reader->page_size) : stat->rss_pages;
+    p->kernel_thread = flag(stat->kernel_thread);
+    if (boot.known && stat->start_ticks.known)
+        p->start_time = time_at(time_seconds(boot) + stat->start_ticks.value / TICKS_PER_SECOND,
+                                stat->start_ticks.value % TICKS_PER_SECOND *
+                                    (MICROS_PER_SECOND / TICKS_PER_SECOND));
+    if (slice_equal(stat->state, S("Z")) && stat->threads.value > 1)
+        move_to_running_thread(r);
+}
+
+static void take_status(Reading *r, Slice status)
+{
+    Process *const p = &r->process;
+    Slice uids = proc_value(status, S("Uid:"));
+    Slice resident = proc_value(status, S("VmRSS:"));
+    p->real_uid = number_parse(slice_take_word(&uids), 10);
+    p->uid = number_parse(slice_take_word(&uids), 10);
+    p->user = users_name(&r->reader->users, p->uid);
+    if (resident.data)
+        p->rss_bytes = multiply(number_parse(slice_take_word(&resident), 10), number(1024));
+    if (!p->name.data) {
+        p->name = proc_value(status, S("Name:"));
+        p->state = slice_head(proc_value(status, S("State:")), 1);
+        p->ppid = number_parse(proc_value(status, S("PPid:")), 10);
+    }
+}
+
+/* The kernel marks a deleted file with a suffix, which a file may also really have. */
+static void take_exe(Reading *r, ProcessFacts *facts)
+{
+    Process *const p = &r->process;
+    const Scan *const scan = &r->scan;
+    const Slice target = p->exe = read_link(r, "exe");
+    if (!target.data)
+        return;
+    FileInfo running;
+    FileInfo named;
+    facts->exe_deleted = slice_eat_suffix(&p->exe, S(" (deleted)"));
+    if (facts->exe_deleted && host_stat_executable(scan->host, p->pid.value, &running) == OK &&
+        host_stat_for_process(scan->host, scan->arena, p->pid.value, target, &named) == OK &&
+        named.inode == running.inode && named.device == running.device) {
+        p->exe = target;
+        facts->exe_deleted = false;
+    }
+    p->exe_deleted = flag(facts->exe_deleted);
+    facts->exe_replaced =
+        facts->exe_deleted &&
+        host_stat_for_process(scan->host, scan->arena, p->pid.value, p->exe, &named) == OK &&
+        (named.type == FILE_REGULAR || named.type == FILE_LINK);
+}
+
+/* Without its stat file a live process has exited, unless something covers its directory. */
+static void explain_absence(Reading *r)
+{
+    const Slice directory = text_slice(&r->directory);
+    FileInfo info;
+    if (!host_is_kernel_path(r->scan.host, directory, 0) &&
+        host_stat(r->scan.host, directory, 0, &info) == OK)
+        sink_gap(r->scan.sink, directory, ERR_MOUNT, "something is mounted over this process");
+}
+
+static bool read_facts(Reading *r, ProcessFacts *facts)
+{
+    Process *const p = &r->process;
+    const bool live = host_is_live(r->scan.host);
+    const Slice stat_text = read_file(r, "stat", SMALL_FILE_BYTES_MAX);
+    ProcStat stat;
+    if (proc_stat_parse(stat_text, &stat)) {
+        take_stat(r, &stat);
+    } else if (live && !stat_text.size) {
+        explain_absence(r);
+        return false;
+    } else if (stat_text.data) {
+        sink_gap(r->scan.sink, text_slice(&r->path), ERR_MALFORMED, "%s, so its times are unknown",
+                 stat_text.size ? "damaged" : "empty");
+    }
+
+    take_status(r, read_file(r, "status", SMALL_FILE_BYTES_MAX));
+    if (p->kernel_thread == FLAG_YES && live)
+        return true;
+    p->cmdline = read_file(r, "cmdline", CMDLINE_BYTES_MAX);
+    while (slice_eat_suffix(&p->cmdline, S("\0"))) {
+    }
+    p->cmdline = p->cmdline.size ? p->cmdline : NO_SLICE;
+    take_exe(r, facts);
+    p->cwd = read_link(r, "cwd");
+    p->container = proc_container_id(read_file(r, "cgroup", SMALL_FILE_BYTES_MAX));
+    /* A live process that has lost its status exited in mid-read. */
+    return live ? p->uid.known || r->denied : p->name.data || p->cmdline.data || p->exe.data;
+}
+
+void process_read(Scan scan, ProcessReader *reader, int64_t pid)
+{
+    TEXT_LOCAL(directory, 96);
+    TEXT_LOCAL(path, 128);
+    text_add(&directory, S("/proc/"));
+    text_add_int(&directory, pid);
+    Reading r = {scan, reader, {.pid = number(pid)}, directory, path, false};
+    Process *const p = &r.process;
+    ProcessFacts facts = {0};
+    const bool exists = read_facts(&r, &facts);
+    reader->denied += r.denied;
+    if (!exists)
+        return;
+
+    p->source = text_slice(&r.directory);
+    reader->without_exe += !host_is_live(scan.host) && !r.denied && !p->exe.data && p->cmdline.data;
+    facts.name = p->name;
+    facts.exe = p->exe;
+    facts.cmdline = p->cmdline;
+    facts.kernel_thread = p->kernel_thread == FLAG_YES && !p->exe.data;
+    facts.stdio_on_network =
+        process_is_shell(p->name, p->exe) && process_stdio_on_network(r.scan, reader, p->source);
+    /* The reader is often run from /tmp, and is not its own finding. */
+    if (!reader->own_pid.known || reader->own_pid.value != pid)
+        p->hints = process_hints(&facts);
+    sink_put(scan.sink, &process_type, p);
+}

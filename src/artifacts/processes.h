@@ -1,0 +1,29 @@
+/* What runs, from a live /proc or a copy of one. */
+#pragma once
+
+#include "host/scan.h"
+
+#define PROCESS_FIELDS(X, R) \
+    X(R, Number, pid, "Process id") \
+    X(R, Number, ppid, "Its parent's id") \
+    X(R, Number, uid, "The user that it acts as (the effective id)") \
+    X(R, Number, real_uid, "The user that started it") \
+    X(R, Slice, user, "The name of uid in the host's passwd") \
+    X(R, Slice, name, "The name that it gives itself") \
+    X(R, Slice, state, "R running, S sleeping, D waiting, T stopped, Z zombie, I idle") \
+    X(R, Slice, exe, "Its executable") \
+    X(R, Flag, exe_deleted, "Whether that file has since lost its name") \
+    X(R, Argv, cmdline, "Its arguments, which it can rewrite") \
+    X(R, Slice, cwd, "Its working directory") \
+    X(R, Time, start_time, "When it started") \
+    X(R, Hundredths, cpu_seconds, "Processor time used so far") \
+    X(R, Bytes, rss_bytes, "Resident memory") \
+    X(R, Flag, kernel_thread, "Whether it is part of the kernel") \
+    X(R, Slice, container, "The container id in its control group") \
+    X(R, Number, depth, "With --tree, how far below the top it is") \
+    X(R, Slice, source, "Its directory in /proc") \
+    X(R, Hints, hints, "Reasons to look")
+RECORD_DECLARE(Process, PROCESS_FIELDS, process_type);
+
+/* In the order of their ids. With `only` known, that process alone. */
+void processes_scan(Scan scan, Number only);

@@ -1,0 +1,43 @@
+/* Lines of files. Gaps go to stderr here, so that what is redirected is the text alone. */
+#include "artifacts/text.h"
+#include "output/escape.h"
+#include "output/printer.h"
+
+static void say_gap(Printer *printer, const Gap *gap)
+{
+    TEXT_LOCAL(message, 4 * KIB);
+    text_format(&message, "gap: %.*s: %.*s", SLICE_ARG(gap->source), SLICE_ARG(gap->reason));
+    writer_flush(printer->writer);
+    say(text_slice(&message));
+}
+
+static void put_line(Printer *printer, const RecordType *type, const void *record)
+{
+    if (type == &gap_type) {
+        say_gap(printer, record);
+        return;
+    }
+    Slice text = printer_text(printer, ((const TextLine *)record)->text);
+    while (text.data) {
+        write_visible(printer->writer, slice_take_field(&text, '\t'));
+        writer_byte(printer->writer, text.data ? '\t' : '\n');
+    }
+}
+
+/* As grep has it: a colon after a match's place, and a dash after that of its context. */
+static void put_match(Printer *printer, const RecordType *type, const void *record)
+{
+    if (type == &text_type) {
+        const TextLine *const found = record;
+        const char mark = found->match == FLAG_YES ? ':' : '-';
+        printer_ink(printer, found->match == FLAG_YES ? INK_BOLD : INK_FAINT);
+        write_visible(printer->writer, printer_text(printer, found->source));
+        writer_format(printer->writer, "%c%s%lld%c", mark, found->line.known ? "" : "offset ",
+                      (long long)(found->line.known ? found->line : found->offset).value, mark);
+        printer_ink(printer, INK_PLAIN);
+    }
+    put_line(printer, type, record);
+}
+
+const Layout text_layout = {.put = put_line};
+const Layout matches_layout = {.put = put_match};

@@ -1,0 +1,25 @@
+#include "artifacts/accounts.h"
+#include "tools/tool.h"
+
+static Outcome run(Scan scan, const Request *request, Text *error)
+{
+    (void)request;
+    (void)error;
+    accounts_scan(scan);
+    return ANSWERED;
+}
+
+const Tool accounts_tool = {
+    .command = "accounts",
+    .name = "list_accounts",
+    .summary = "The local accounts, with their groups, homes and shells",
+    .description =
+        "Lists the accounts in the host's passwd, with their groups. No password or hash "
+        "is shown, and no directory service is asked.",
+    .example = "accounts --root /mnt/evidence",
+    .subject = "accounts",
+    .params = PARAMS(&param_suspicious),
+    .records = RECORDS(&account_type),
+    .layout = &table_layout,
+    .run = run,
+};

@@ -1,0 +1,24 @@
+#include "artifacts/connections.h"
+#include "tools/tool.h"
+
+static Outcome run(Scan scan, const Request *request, Text *error)
+{
+    (void)request;
+    (void)error;
+    connections_scan(scan);
+    return ANSWERED;
+}
+
+const Tool connections_tool = {
+    .command = "connections",
+    .name = "list_connections",
+    .summary = "What listens and what it talks to, with the processes",
+    .description = "Lists TCP, UDP, raw, ping, packet and unix sockets in every network namespace "
+                   "that has a process, each with the processes that hold it and their hints.",
+    .example = "connections --suspicious",
+    .subject = "sockets",
+    .params = PARAMS(&param_suspicious),
+    .records = RECORDS(&connection_type),
+    .layout = &table_layout,
+    .run = run,
+};
