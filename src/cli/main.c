@@ -5,6 +5,7 @@
 #include <sys/auxv.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -63,11 +64,12 @@ static bool map_arena(Bytes wanted, Arena *arena, Text *error)
     return true;
 }
 
-/* On the machine itself, a relative path starts where the user stands. */
+/* On the machine itself, a relative path starts where the user stands.
+ * The C library's getcwd would link its allocator. */
 static void anchor_path(Request *request, const Host *host, Text *storage)
 {
     if (!request->path.size || request->path.data[0] == '/' || !host || !host_is_reader(host) ||
-        !getcwd(storage->data, storage->capacity))
+        syscall(SYS_getcwd, storage->data, storage->capacity) < 0)
         return;
     storage->size = strlen(storage->data);
     path_add(storage, request->path);
