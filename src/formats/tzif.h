@@ -17,6 +17,7 @@ typedef struct {
     int32_t first, second;
 } LocalOffsets;
 
+/* Leaves `rules` as they were on failure. */
 bool tzif_parse(Slice file, ZoneRules *rules);
 
 /* Seconds east of UTC. */
