@@ -51,7 +51,8 @@ typedef struct {
     Number year;
 } LogClock;
 
-/* Login records, log by log, with each log's oldest rotation first. */
+/* Login records, oldest first as far as each log is in order. A line that was written to several
+ * logs gives one. */
 void logins_scan(Scan scan, LogClock clock);
 
 /* One line that tells the login, for a timeline. */

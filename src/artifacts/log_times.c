@@ -1,0 +1,145 @@
+#include "artifacts/log_times.h"
+
+#include "host/lines.h"
+
+enum {
+    /* How far a last line may be after its file's mtime: for a wrong zone, or a clock set back. */
+    LATE_SECONDS_MAX = 2 * 24 * 3600,
+    /* In an hour that happens twice, a longer step back than this starts the second one. */
+    DISORDER_SECONDS_MAX = 120,
+};
+
+/* Seconds here are on the host's clock. */
+typedef struct {
+    YearCounter years;
+    Civil last_yearless;   /* Its month is 0 if every line has a year. */
+    Number next_dated;     /* The first line with a year after that one. */
+    Number last_dated;     /* The last line, if it has a year. */
+    Number leap_day_years; /* The years passed at the last 29 February. */
+    Number modified;
+} Survey;
+
+static Survey survey_file(Scan scan, Slice path)
+{
+    Survey survey = {0};
+    Sink quiet = sink_discarding();
+    scan.sink = &quiet;
+    Lines lines;
+    if (lines_open(&scan, path, LINES_DECODE, &lines) != OK)
+        return survey;
+    if (lines.stream.file.info.mtime.known)
+        survey.modified = number(time_seconds(lines.stream.file.info.mtime));
+    for (Line line; lines_next(&lines, &line);) {
+        SyslogHead head;
+        if (!syslog_parse_head(line.text, &head) || !head.stamp.has_time)
+            continue;
+        const Civil date = head.stamp.civil;
+        if (!head.yearless) {
+            survey.last_dated = number(civil_to_seconds(date));
+            survey.next_dated = survey.next_dated.known ? survey.next_dated : survey.last_dated;
+            continue;
+        }
+        const int years_passed = years_step(&survey.years, date);
+        if (date.month == 2 && date.day == 29)
+            survey.leap_day_years = number(years_passed);
+        survey.last_yearless = date;
+        survey.next_dated = survey.last_dated = NO_NUMBER;
+    }
+    lines_close(&lines);
+    return survey;
+}
+
+static Number earlier(Number a, Number b)
+{
+    return a.known && (!b.known || a.value <= b.value) ? a : b;
+}
+
+/* `newer_end` is the last line of the next rotation, which still bounds this file when copying has
+ * renewed its mtime. Returns this file's own last line. */
+static Number infer_years(const LogCalendar *calendar, LogFile *file, Number newer_end)
+{
+    const Survey survey = survey_file(calendar->scan, file->path);
+    const bool told = calendar->year.known;
+    LogYears *const years = &file->years;
+    years->known = true;
+    if (survey.last_yearless.month == 0)
+        return told ? newer_end : earlier(survey.last_dated, newer_end);
+
+    Number latest = newer_end;
+    if (!told)
+        latest = earlier(earlier(latest, file->rotated_seconds),
+                         survey.next_dated.known ? survey.next_dated : survey.modified);
+    Civil last = survey.last_yearless;
+    last.year = latest.known ? year_not_after(last, latest.value + LATE_SECONDS_MAX)
+                             : (int)calendar->year.value;
+    years->first_year = last.year - survey.years.years_passed;
+    while (!told && survey.leap_day_years.known &&
+           civil_month_days(years->first_year + (int)survey.leap_day_years.value, 2) != 29) {
+        years->moved_for_leap_day = true;
+        years->first_year--;
+        last.year--;
+    }
+    years->last_seconds = civil_to_seconds(last);
+    return !told && survey.last_dated.known ? survey.last_dated : number(years->last_seconds);
+}
+
+/* Files are read oldest first, so this runs at most once for a series. */
+static void infer_series_years(const LogCalendar *calendar, LogFile *oldest)
+{
+    LogFile *file = oldest;
+    while (file->newer)
+        file = file->newer;
+    for (Number end = NO_NUMBER; !oldest->years.known; file = file->older)
+        end = infer_years(calendar, file, end);
+}
+
+static void enter_minute(LogTimes *times, Civil minute, bool yearless)
+{
+    times->minute = minute;
+    /* A clock that was reset to 1 January must not put its lines after the end of the log. */
+    const int64_t end = times->file->years.last_seconds + DISORDER_DAYS_MAX * SECONDS_PER_DAY;
+    if (yearless && times->years.day_before_reset && civil_to_seconds(minute) > end)
+        minute.year--;
+    times->minute_exists = civil_valid(minute);
+    times->minute_seconds = civil_to_seconds(minute);
+    times->offsets = zone_local_offsets(&times->calendar->zone.rules, times->minute_seconds);
+}
+
+static bool same_minute(Civil a, Civil b)
+{
+    return a.minute == b.minute && a.hour == b.hour && a.day == b.day && a.month == b.month &&
+           a.year == b.year;
+}
+
+LogTime log_times_next(LogTimes *times, const SyslogHead *head)
+{
+    const Timestamp *const stamp = &head->stamp;
+    if (!stamp->has_time)
+        return (LogTime){0};
+    Civil minute = stamp->civil;
+    minute.second = 0;
+    if (head->yearless) {
+        if (!times->file->years.known)
+            infer_series_years(times->calendar, times->file);
+        minute.year = times->file->years.first_year + years_step(&times->years, minute);
+    }
+    if (!same_minute(minute, times->minute))
+        enter_minute(times, minute, head->yearless);
+    LogTime result = {.year_inferred = head->yearless};
+    if (!times->minute_exists)
+        return result;
+
+    const int64_t local = times->minute_seconds + stamp->civil.second;
+    const LocalOffsets offsets = times->offsets;
+    int64_t seconds = local - (stamp->has_offset ? stamp->offset_seconds : offsets.first);
+    if (!stamp->has_offset) {
+        result.ambiguous = offsets.first != offsets.second;
+        result.zone_assumed = times->calendar->zone.trouble != OK;
+        if (offsets.second < offsets.first && times->previous_seconds.known &&
+            seconds < times->previous_seconds.value - DISORDER_SECONDS_MAX)
+            seconds = local - offsets.second;
+    }
+    times->previous_seconds = number(seconds);
+    result.time = time_at(seconds, stamp->micros);
+    return result;
+}

@@ -1,0 +1,38 @@
+/* Turns the stamps of a text log into instants: by the host's zone where they have no offset, and
+ * by an inferred year where they have none. */
+#pragma once
+
+#include "artifacts/log_files.h"
+#include "artifacts/zone.h"
+#include "formats/syslog.h"
+#include "formats/years.h"
+
+typedef struct {
+    Time time;
+    bool year_inferred, ambiguous, zone_assumed;
+} LogTime;
+
+/* What all the logs of a host share. */
+typedef struct {
+    Scan scan; /* Its arena is scratch, for looking ahead through a file. */
+    Zone zone;
+    Number year; /* --year */
+} LogCalendar;
+
+/* For one reading of one file. Set the first two members, and leave the rest zeroed. */
+typedef struct {
+    const LogCalendar *calendar;
+    LogFile *file;
+
+    YearCounter years;
+    Number previous_seconds;
+    /* Most lines share their minute with the one before, and so all that follows from it. */
+    Civil minute;
+    int64_t minute_seconds;
+    LocalOffsets offsets;
+    bool minute_exists;
+} LogTimes;
+
+/* Give it every stamp of the file, in order. The first without a year has this file and its newer
+ * rotations looked through, once. The time is unknown on a day that its year lacks. */
+LogTime log_times_next(LogTimes *times, const SyslogHead *head);

@@ -1,0 +1,197 @@
+#include "artifacts/login_reader.h"
+
+#include "formats/auth.h"
+#include "hints/command.h"
+#include "hints/hints.h"
+
+LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *oldest)
+{
+    LoginReader *const reader = ARENA_NEW(&scan->arena, LoginReader, 1);
+    if (!reader)
+        return NULL;
+    *reader = (LoginReader){.scan = *scan, .calendar = calendar, .next_file = oldest};
+    reader->scan.arena = arena_split(&scan->arena, LOGIN_READER_BYTES);
+    return text_reserve(&reader->previous_line, &reader->scan.arena, LINE_BYTES_MAX) ? reader
+                                                                                     : NULL;
+}
+
+static void open_next_file(LoginReader *reader)
+{
+    LogFile *const file = reader->next_file;
+    reader->next_file = file->newer;
+    reader->times = (LogTimes){.calendar = reader->calendar, .file = file};
+    reader->stamped_lines = reader->stray_lines = 0;
+    Scan scan = reader->scan;
+    reader->is_open = scan_lines(&scan, file->path, LINES_DECODE, &reader->lines);
+}
+
+static void close_file(LoginReader *reader)
+{
+    if (!reader->is_open)
+        return;
+    const LogFile *const file = reader->times.file;
+    if (reader->stray_lines)
+        sink_gap(reader->scan.sink, file->path, ERR_MALFORMED,
+                 "lines in no known syslog form were skipped: %lld, from line %lld",
+                 (long long)reader->stray_lines, (long long)reader->first_stray_line);
+    if (file->years.moved_for_leap_day)
+        sink_gap(reader->scan.sink, file->path, ERR_UNTIMED,
+                 "its lines have no year and one is of 29 February, so they are taken to start in "
+                 "%d, earlier than the file's date suggests; --year sets the last line's year",
+                 file->years.first_year);
+    lines_close(&reader->lines);
+    reader->is_open = false;
+}
+
+/* Some daemons write a message's later lines as they are, most often indented. RFC 5424 has no
+ * other way to write them. */
+static void note_stray_line(LoginReader *reader, const Line *line)
+{
+    SyslogHead head;
+    const Slice text = slice_trim_start(line->text);
+    const bool continues = reader->stamped_lines &&
+                           (text.size < line->text.size || reader->in_rfc5424) &&
+                           !syslog_parse_head(text, &head);
+    if (text.size && !continues && reader->stray_lines++ == 0)
+        reader->first_stray_line = line->number;
+}
+
+/* Replaces a "last message repeated" with that message, if it told of a login. */
+static bool recall_previous(const LoginReader *reader, SyslogMessage *message)
+{
+    SyslogHead head;
+    SyslogMessage previous;
+    if (!syslog_parse_head(text_slice(&reader->previous_line), &head))
+        return false;
+    syslog_parse_message(&head, &previous);
+    if ((message->program.size && !slice_equal(message->program, previous.program)) ||
+        !slice_starts(previous.text, message->text))
+        return false;
+    previous.count = message->count;
+    *message = previous;
+    return true;
+}
+
+static bool is_retold(LoginReader *reader, const AuthEvent *event, Number pid)
+{
+    if (event->action != AUTH_SU)
+        return false;
+    const bool retold = event->may_retell && reader->su_told && reader->su_pid == pid.value;
+    reader->su_told = !event->may_retell;
+    reader->su_pid = pid.value;
+    return retold;
+}
+
+/* The last line of a copied log may just lack its newline, so only an address that could itself
+ * be unfinished is given up there. */
+static void check_end(LoginReader *reader, const Line *line, Slice message, AuthEvent *event)
+{
+    const Slice address = event->address;
+    if (line->cut) {
+        auth_distrust_end(message, event);
+    } else if (line->unterminated && address.data &&
+               address.data + address.size == line->text.data + line->text.size) {
+        event->address = NO_SLICE;
+        lines_gap(&reader->lines, ERR_CUT,
+                  "line %lld ends the file in an address, which may be unfinished and is left out",
+                  (long long)line->number);
+    }
+}
+
+static Hints event_hints(const AuthEvent *event)
+{
+    Hints hints = {0};
+    if (event->action == AUTH_SUDO)
+        hints = command_hints(event->command);
+    if (event->action == AUTH_ACCOUNT_CHANGE && !slice_equal(event->user, S("root")) &&
+        (slice_matches(event->detail, S("new user: name=*, UID=0, *")) ||
+         slice_matches(event->detail, S("change user '*' UID from '*' to '0'"))))
+        hints_add(&hints, HINT_second_root);
+    return hints;
+}
+
+static void fill_login(Login *login, const AuthEvent *event, const SyslogMessage *message,
+                       LogTime time)
+{
+    const bool can_refuse = event->action == AUTH_SUDO || event->action == AUTH_SU;
+    const Number port = number_parse(event->port, 10);
+    login->time = time.time;
+    login->action = auth_action_name(event->action);
+    login->user = event->user;
+    login->address = event->address;
+    login->port = port.value <= UINT16_MAX ? port : NO_NUMBER;
+    login->method = event->method;
+    login->key_fingerprint = event->key_fingerprint;
+    login->count = number(message->count);
+    login->origin = S("syslog");
+    login->program = message->program.size ? message->program : NO_SLICE;
+    login->pid = message->pid;
+    login->target_user = event->target_user;
+    login->command = event->command;
+    login->refused = can_refuse && !event->continued ? flag(event->refused) : FLAG_UNKNOWN;
+    login->terminal = event->terminal;
+    login->detail = event->detail;
+    login->year_inferred = flag(time.year_inferred);
+    login->time_ambiguous = flag(time.ambiguous);
+    login->zone_assumed = flag(time.zone_assumed);
+    login->hints = event_hints(event);
+}
+
+static void report_time(LoginReader *reader, const Line *line, LogTime time)
+{
+    if (time.zone_assumed && !reader->told_of_zone) {
+        zone_report(&reader->scan, &reader->calendar->zone);
+        reader->told_of_zone = true;
+    }
+    if (time.year_inferred && !time.time.known)
+        lines_gap(&reader->lines, ERR_UNTIMED,
+                  "the date on line %lld does not exist in the year inferred for it; see --year",
+                  (long long)line->number);
+}
+
+static bool read_line(LoginReader *reader, const Line *line)
+{
+    SyslogHead head;
+    if (!syslog_parse_head(line->text, &head)) {
+        note_stray_line(reader, line);
+        return false;
+    }
+    reader->stamped_lines++;
+    reader->in_rfc5424 = head.is_rfc5424;
+    const LogTime time = log_times_next(&reader->times, &head);
+    SyslogMessage message;
+    syslog_parse_message(&head, &message);
+    const bool repeats = message.repeats_previous;
+    AuthEvent event;
+    if ((repeats && !recall_previous(reader, &message)) ||
+        !auth_parse(message.program, message.text, &event) ||
+        is_retold(reader, &event, message.pid)) {
+        text_clear(&reader->previous_line);
+        return false;
+    }
+    if (!repeats) {
+        check_end(reader, line, message.text, &event);
+        text_clear(&reader->previous_line);
+        text_add(&reader->previous_line, line->cut ? S("") : line->text);
+    }
+    report_time(reader, line, time);
+    fill_login(&reader->login, &event, &message, time);
+    reader->login.source = reader->times.file->path;
+    reader->login.line = number(line->number);
+    reader->message = message.text;
+    return true;
+}
+
+bool login_reader_next(LoginReader *reader)
+{
+    for (;;) {
+        for (Line line; reader->is_open && lines_next(&reader->lines, &line);) {
+            if (read_line(reader, &line))
+                return true;
+        }
+        close_file(reader);
+        if (!reader->next_file || reader->scan.sink->enough)
+            return false;
+        open_next_file(reader);
+    }
+}

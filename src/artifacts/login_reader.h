@@ -1,0 +1,33 @@
+/* The logins in one log, one at a time, through all its rotations. */
+#pragma once
+
+#include "artifacts/log_times.h"
+#include "artifacts/logins.h"
+#include "host/lines.h"
+
+/* What a reader needs for a file: its lines, a decoder, and a copy of one line. */
+enum { LOGIN_READER_BYTES = 512 * 1024 };
+
+typedef struct {
+    Login login;   /* The latest, valid until the next. */
+    Slice message; /* The text that told of it. */
+
+    Scan scan;
+    const LogCalendar *calendar;
+    LogFile *next_file;
+    bool is_open;
+    Lines lines;
+    LogTimes times;
+    Text previous_line; /* If it held a login: "last message repeated" may follow. */
+    int64_t su_pid;     /* Of the latest su... */
+    bool su_told;       /* ...which may yet tell of its outcome a second time. */
+    int64_t stamped_lines, stray_lines, first_stray_line;
+    bool in_rfc5424, told_of_zone;
+} LoginReader;
+
+/* Takes LOGIN_READER_BYTES from the scan's arena. NULL when that is full. */
+LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *oldest);
+
+/* False at the end, and once the scan's sink has had enough: call it until then, which closes its
+ * file. Only gaps go to that sink. */
+bool login_reader_next(LoginReader *reader);
