@@ -1,19 +1,25 @@
+#include "artifacts/history.h"
 #include "tools/tool.h"
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
-    (void)scan;
     (void)request;
-    text_add(error, S("this command is not built yet"));
-    return REFUSED;
+    (void)error;
+    history_scan(scan);
+    return ANSWERED;
 }
 
 const Tool history_tool = {
     .command = "history",
-    .summary = "Not built yet",
-    .description = "Not built yet.",
-    .example = "history",
-    .records = RECORDS(&gap_type),
+    .name = "shell_history",
+    .summary = "What was typed at bash, zsh and fish, in every home",
+    .description = "Lists the commands in each home's shell histories, in the order of the file. "
+                   "A command has a time only if its shell noted one. bash writes its history when "
+                   "it exits, and the owner of a history can edit it or switch it off.",
+    .example = "history --since 2h",
+    .subject = "commands",
+    .params = PARAMS(&param_since, &param_until, &param_suspicious),
+    .records = RECORDS(&command_type),
     .layout = &table_layout,
     .run = run,
 };

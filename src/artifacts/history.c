@@ -1,0 +1,101 @@
+#include "artifacts/history.h"
+
+#include "artifacts/users.h"
+#include "formats/shell_history.h"
+#include "hints/command.h"
+#include "hints/hints.h"
+#include "host/lines.h"
+
+RECORD_DEFINE(Command, COMMAND_FIELDS, command_type, .name = "command",
+              .doc = "A command in a shell's history", .time_field = "time",
+              .columns = "time user command|source hints?");
+
+static const struct {
+    const char *path; /* Below the home. */
+    Shell shell;
+} histories[] = {
+    {".bash_history", SHELL_BASH},
+    {".zsh_history", SHELL_ZSH},
+    {".zhistory", SHELL_ZSH},
+    {".histfile", SHELL_ZSH},
+    {".config/fish/fish_history", SHELL_FISH},
+    {".local/share/fish/fish_history", SHELL_FISH},
+};
+
+static const char *const shell_names[] = {
+    [SHELL_BASH] = "bash", [SHELL_ZSH] = "zsh", [SHELL_FISH] = "fish"};
+
+typedef struct {
+    Sink *sink;
+    Command record; /* What all of the file's commands share. */
+} History;
+
+static void put_command(Slice command, Time time, int64_t line, void *argument)
+{
+    const History *const history = argument;
+    Command record = history->record;
+    record.time = time;
+    record.command = command;
+    record.line = number(line);
+    record.hints = command_hints(command);
+    sink_put(history->sink, &command_type, &record);
+}
+
+static void read_commands(Lines *lines, HistoryParser *parser)
+{
+    for (Line line; lines_next(lines, &line);) {
+        history_add_line(parser, line.text, line.number);
+        if (line.cut && line.unterminated)
+            history_flush(parser);
+        else if (line.unterminated && parser->shell == SHELL_FISH &&
+                 parser->first_line == line.number)
+            lines_gap(lines, ERR_CUT, "the command on line %lld may be unfinished",
+                      (long long)line.number);
+    }
+    history_flush(parser);
+    if (parser->stray_lines)
+        lines_gap(lines, ERR_MALFORMED, "lines that belong to no command were skipped: %lld",
+                  (long long)parser->stray_lines);
+}
+
+/* `seen` holds the files of this home, which may have one history under two names. */
+static void read_history(Scan scan, History history, Shell shell, Map *seen, Arena *seen_arena)
+{
+    const Slice path = history.record.source;
+    HistoryParser parser = {.shell = shell, .found = put_command, .argument = &history};
+    Lines lines;
+    const Status status = text_reserve(&parser.command, &scan.arena, LINE_BYTES_MAX)
+                              ? lines_open(&scan, path, 0, &lines)
+                              : ERR_MEMORY;
+    scan_check(&scan, path, status);
+    if (status == ERR_CREDENTIAL) {
+        hints_add(&history.record.hints, HINT_links_to_credential);
+        sink_put(scan.sink, &command_type, &history.record);
+    }
+    if (status != OK)
+        return;
+    const uint64_t identity[] = {lines.stream.file.info.device, lines.stream.file.info.inode};
+    if (map_first_sight(seen, seen_arena, KEY_OF(identity)))
+        read_commands(&lines, &parser);
+    lines_close(&lines);
+}
+
+static void read_home(Scan scan, Slice user, Slice home, void *argument)
+{
+    (void)argument;
+    Map seen = {0};
+    Arena seen_arena = arena_split(&scan.arena, KIB);
+    TEXT_LOCAL(path, 2 * PATH_BYTES_MAX);
+    for (size_t i = 0; i < COUNT_OF(histories) && !scan.sink->enough; i++) {
+        const Command shared = {.user = user,
+                                .shell = slice_of(shell_names[histories[i].shell]),
+                                .source = path_join(&path, home, slice_of(histories[i].path))};
+        read_history(scan, (History){scan.sink, shared}, histories[i].shell, &seen, &seen_arena);
+    }
+}
+
+void history_scan(Scan scan)
+{
+    const Users users = users_load(&scan);
+    users_each_home(scan, &users, read_home, NULL);
+}

@@ -1,0 +1,150 @@
+#include "formats/shell_history.h"
+
+enum { STAMP_DIGITS_MIN = 9, ZSH_META = 0x83, ZSH_META_MASK = 0x20 };
+
+void history_flush(HistoryParser *parser)
+{
+    const Slice command = text_slice(&parser->command);
+    if (slice_trim(command).size)
+        parser->found(command, parser->time, parser->first_line, parser->argument);
+    text_clear(&parser->command);
+    parser->time = NO_TIME;
+    parser->first_line = 0;
+    parser->unfinished = parser->in_key_block = false;
+    parser->nesting = (ShellNesting){0};
+}
+
+/* Unknown unless the text is a number of seconds. Shells write 0 for "not known". */
+static Time parse_epoch(Slice text)
+{
+    int64_t seconds = 0;
+    return slice_to_int(text, 10, &seconds) && seconds ? time_at(seconds, 0) : NO_TIME;
+}
+
+static void begin_line(HistoryParser *parser, Slice line, int64_t number)
+{
+    if (parser->first_line && line.size >= parser->command.capacity - parser->command.size)
+        history_flush(parser);
+    if (parser->first_line)
+        text_add_byte(&parser->command, '\n');
+    else
+        parser->first_line = number;
+}
+
+/* "#1700000000". A short one is from a clock that was never set; but in a file that has shown no
+ * stamps it is a comment that someone typed. */
+static bool is_bash_stamp(const HistoryParser *parser, Slice line, int64_t number)
+{
+    if (!slice_eat(&line, S("#")))
+        return false;
+    const size_t digits = slice_take_digits(&line).size;
+    return digits && slice_trim(line).size == 0 &&
+           (digits >= STAMP_DIGITS_MIN || parser->has_stamps || number == 1);
+}
+
+static bool could_be_in_key(Slice line)
+{
+    return !slice_contains(slice_trim(line), S(" ")) ||
+           slice_matches_any(line, "*-----END* Proc-Type:* DEK-Info:*");
+}
+
+/* A session without stamps adds its commands straight after another's last, where they look like
+ * that one's later lines. So a line joins a stamped command only if the grammar asks for more.
+ * Elsewhere each line is a command, as it is to bash; but a pasted private key stays whole, or the
+ * redactor would not know its lines. */
+static void add_bash_line(HistoryParser *parser, Slice line, int64_t number)
+{
+    if (is_bash_stamp(parser, line, number)) {
+        history_flush(parser);
+        parser->time = parse_epoch(slice_trim(slice_skip(line, 1)));
+        parser->has_stamps = true;
+        return;
+    }
+    if (parser->first_line && !parser->unfinished &&
+        !(parser->in_key_block && could_be_in_key(line)))
+        history_flush(parser);
+    if (!parser->first_line && slice_trim(line).size == 0)
+        return;
+    begin_line(parser, line, number);
+    text_add(&parser->command, line);
+    parser->unfinished = parser->time.known && shell_nesting_add(&parser->nesting, line);
+    if (slice_contains(line, S("PRIVATE KEY")))
+        parser->in_key_block = !slice_contains(line, S("-----END"));
+}
+
+/* ": 1700000000:0;" */
+static Time take_zsh_stamp(Slice *line)
+{
+    Slice rest = *line;
+    if (!slice_eat(&rest, S(": ")))
+        return NO_TIME;
+    const Slice start = slice_take_digits(&rest);
+    if (start.size == 0 || !slice_eat(&rest, S(":")))
+        return NO_TIME;
+    slice_eat(&rest, S("-"));
+    if (slice_take_digits(&rest).size == 0 || !slice_eat(&rest, S(";")))
+        return NO_TIME;
+    *line = rest;
+    return parse_epoch(start);
+}
+
+static void add_zsh_line(HistoryParser *parser, Slice line, int64_t number)
+{
+    if (!parser->first_line) {
+        parser->time = take_zsh_stamp(&line);
+        if (!parser->time.known && slice_starts(line, S("\\:")))
+            line = slice_skip(line, 1);
+    }
+    const bool continues = slice_eat_suffix(&line, S("\\"));
+    /* zsh adds a space to keep a command's own last backslash from continuing it. */
+    if (!continues && slice_ends(line, S("\\ ")))
+        line.size--;
+    begin_line(parser, line, number);
+    for (size_t i = 0; i < line.size; i++) {
+        char byte = line.data[i];
+        if ((uint8_t)byte == ZSH_META && i + 1 < line.size)
+            byte = (char)(line.data[++i] ^ ZSH_META_MASK);
+        text_add_byte(&parser->command, byte);
+    }
+    if (!continues)
+        history_flush(parser);
+}
+
+/* "- cmd: TEXT", and below it the indented "when: SECONDS" and "paths:". */
+static void add_fish_line(HistoryParser *parser, Slice line, int64_t number)
+{
+    if (!slice_eat(&line, S("- cmd:"))) {
+        Slice field = slice_trim(line);
+        if (field.size && (!parser->first_line || !is_space(line.data[0])))
+            parser->stray_lines++;
+        else if (!parser->time.known && slice_eat(&field, S("when:")))
+            parser->time = parse_epoch(slice_trim(field));
+        return;
+    }
+    history_flush(parser);
+    parser->first_line = number;
+    slice_eat(&line, S(" "));
+    while (line.size) {
+        if (slice_eat(&line, S("\\n"))) {
+            text_add_byte(&parser->command, '\n');
+        } else {
+            text_add_byte(&parser->command, line.data[0]);
+            line = slice_skip(line, slice_starts(line, S("\\\\")) ? 2 : 1);
+        }
+    }
+}
+
+void history_add_line(HistoryParser *parser, Slice line, int64_t number)
+{
+    switch (parser->shell) {
+    case SHELL_BASH:
+        add_bash_line(parser, line, number);
+        break;
+    case SHELL_ZSH:
+        add_zsh_line(parser, line, number);
+        break;
+    case SHELL_FISH:
+        add_fish_line(parser, line, number);
+        break;
+    }
+}
