@@ -7,10 +7,10 @@
     X(R, Slice, mechanism, \
       "cron, cron_variable, anacron, at, systemd, systemd_timer, authorized_keys, ssh_config, " \
       "rc_local, init_script, shell_profile or ld_preload") \
-    X(R, Slice, name, "The unit, job, variable or setting") \
+    X(R, Slice, name, "The unit, job, script or variable") \
     X(R, Slice, user, "Whom it runs as or lets in; unknown where that is anyone") \
     X(R, Slice, schedule, "When it runs, in the mechanism's own terms") \
-    X(R, Slice, command, "What runs: a command line, or the path of a script or library") \
+    X(R, Slice, command, "A command line, the path of a script or library, or a setting's value") \
     X(R, Slice, input, "What cron feeds to the command's standard input") \
     X(R, Slice, setting, "The directive that holds the command, such as ExecStartPre") \
     X(R, Flag, enabled, "Whether the host is set up to use it") \
@@ -19,7 +19,8 @@
     X(R, Slice, key_fingerprint, "As ssh-keygen -l prints it") \
     X(R, Slice, key_options, "The options before the key") \
     X(R, Slice, key_comment, "The text after the key, which its owner chose") \
-    X(R, Slice, source, "The file that holds the entry") \
+    X(R, Slice, source, "The file that holds the entry, with links resolved") \
+    X(R, Slice, via, "Where that file was found, if through a link") \
     X(R, Number, line, "Where the entry starts; unknown if it is the whole file") \
     X(R, Time, mtime, "When that file was last modified") \
     X(R, Hints, hints, "Reasons to look closer")

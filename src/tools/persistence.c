@@ -1,19 +1,26 @@
+#include "artifacts/persistence.h"
 #include "tools/tool.h"
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
-    (void)scan;
     (void)request;
-    text_add(error, S("this command is not built yet"));
-    return REFUSED;
+    (void)error;
+    persistence_scan(scan);
+    return ANSWERED;
 }
 
 const Tool persistence_tool = {
     .command = "persistence",
-    .summary = "Not built yet",
-    .description = "Not built yet.",
-    .example = "persistence",
-    .records = RECORDS(&gap_type),
+    .name = "persistence",
+    .summary = "What runs by itself, and which keys open the host",
+    .description = "Lists cron, anacron and at jobs, systemd units and timers, authorized keys and "
+                   "sshd's hooks, rc.local, init scripts, shell profiles and ld.so.preload. A "
+                   "script is one record, plus one for each line with a hint. --since and --until "
+                   "look at when the file was modified.",
+    .example = "persistence --suspicious",
+    .subject = "scheduled jobs, units, profiles and keys",
+    .params = PARAMS(&param_suspicious, &param_since, &param_until),
+    .records = RECORDS(&persistence_type),
     .layout = &table_layout,
     .run = run,
 };

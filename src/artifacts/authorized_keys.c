@@ -1,0 +1,155 @@
+/* The keys that open each account, wherever sshd or Dropbear looks for them. */
+#include "artifacts/sshd_settings.h"
+#include "formats/ssh_key.h"
+#include "formats/sshd_config.h"
+#include "hints/command.h"
+#include "host/walk.h"
+
+#define DEFAULT_FILES ".ssh/authorized_keys .ssh/authorized_keys2"
+
+typedef struct {
+    Survey *survey;
+    KeyFileRules rules;
+    Persistence entry; /* For the files being visited. */
+} KeySearch;
+
+/* `buffer` holds the command afterwards. */
+static void read_options(Slice options, Text *buffer, Persistence *entry)
+{
+    Text value = *buffer;
+    while (options.size) {
+        const Slice name = ssh_key_take_option(&options, &value);
+        const bool is_command = slice_equal_nocase(name, S("command"));
+        if (is_command || slice_equal_nocase(name, S("environment")))
+            hints_merge(&entry->hints, command_hints(text_slice(&value)));
+        if (is_command) {
+            entry->command = text_slice(&value);
+            value =
+                (Text){.data = value.data + value.size, .capacity = value.capacity - value.size};
+        }
+    }
+}
+
+static void read_keys(Scan scan, Slice path, void *argument)
+{
+    const KeySearch *const search = argument;
+    Persistence file = search->entry;
+    Text buffer;
+    Lines lines;
+    if (!survey_reserve(&scan, path, &buffer, LINE_BYTES_MAX) ||
+        !survey_open(search->survey, &scan, path, &file, &lines))
+        return;
+    for (Line line; lines_next(&lines, &line);) {
+        SshKey key;
+        const SshKeyLine kind = ssh_key_parse(line.text, &buffer, &key);
+        if (kind == SSH_KEY_MALFORMED)
+            lines_gap(&lines, ERR_MALFORMED, "line %lld is not a whole public key",
+                      (long long)line.number);
+        if (kind != SSH_KEY)
+            continue;
+        Persistence entry = file;
+        entry.line = number(line.number);
+        entry.key_type = key.type;
+        entry.key_fingerprint = (Slice){key.fingerprint, sizeof key.fingerprint};
+        entry.key_options = key.options;
+        entry.key_comment = key.comment;
+        if (!key.type_is_known && !entry.note.data)
+            entry.note = S("an unknown type of key; the fingerprint is of all its bytes");
+        read_options(key.options, &buffer, &entry);
+        persistence_put(&scan, &entry);
+    }
+    lines_close(&lines);
+}
+
+static void describe_files(KeySearch *search, Slice user, Flag enabled, Slice note)
+{
+    search->entry = (Persistence){
+        .mechanism = S("authorized_keys"), .user = user, .enabled = enabled, .note = note};
+}
+
+typedef enum { OWN_FILES = 1, SHARED_FILES = 2 } Whose;
+
+/* A file is shared if its path is the same for every account. */
+static void read_files(KeySearch *search, Scan scan, Slice files, SshAccount account,
+                       unsigned whose)
+{
+    for (Slice pattern; (pattern = sshd_take_argument(&files)).data;) {
+        TEXT_LOCAL(path, PATH_BYTES_MAX);
+        const bool shared = sshd_expand_path(pattern, (SshAccount){0}, &path);
+        text_clear(&path);
+        if (slice_equal_nocase(pattern, S("none")) ||
+            !(whose & (shared ? SHARED_FILES : OWN_FILES)) ||
+            !sshd_expand_path(pattern, account, &path))
+            continue;
+        if (slice_matches(pattern, S("*[*?[]*")))
+            scan_glob(scan, S("/"), slice_skip(text_slice(&path), 1), read_keys, search);
+        else
+            read_keys(scan, text_slice(&path), search);
+    }
+}
+
+/* The first rule that applies wins, and those in Match blocks come before the others. */
+static void follow_rules(KeySearch *search, Scan scan, SshAccount account)
+{
+    const KeyFileRules *const rules = &search->rules;
+    const Flag surely = rules->incomplete ? FLAG_UNKNOWN : FLAG_YES;
+    const Whose whose = account.name.data ? OWN_FILES : SHARED_FILES;
+    Slice general = NO_SLICE;
+    for (const KeyFileRule *rule = rules->rules; rule < rules->rules + rules->count; rule++) {
+        const Flag holds = sshd_match_holds(rule->criteria, account.name);
+        if (!rule->criteria.data) {
+            general = general.data ? general : rule->files;
+        } else if (holds == FLAG_UNKNOWN) {
+            describe_files(search, account.name, FLAG_UNKNOWN,
+                           S("used where a Match block of sshd applies"));
+            read_files(search, scan, rule->files, account, whose);
+        } else if (holds == FLAG_YES) {
+            describe_files(search, account.name, surely, NO_SLICE);
+            const bool named = sshd_match_holds(rule->criteria, NO_SLICE) != FLAG_YES;
+            read_files(search, scan, rule->files, account, whose | (named ? SHARED_FILES : 0));
+            return;
+        }
+    }
+    describe_files(search, account.name, surely, NO_SLICE);
+    read_files(search, scan, general.data ? general : S(DEFAULT_FILES), account, whose);
+}
+
+/* Keys that are not in effect still show who had access, or meant to. */
+static void read_leftovers(KeySearch *search, Scan scan, SshAccount account, Flag enabled,
+                           Slice note)
+{
+    describe_files(search, account.name, enabled, note);
+    for (size_t i = 0; i < search->rules.count; i++)
+        read_files(search, scan, search->rules.rules[i].files, account, OWN_FILES);
+    if (slice_starts(account.home, S("/")))
+        scan_glob(scan, account.home, S(".ssh/authorized_keys*"), read_keys, search);
+}
+
+static void read_unclaimed_home(Scan scan, Slice user, Slice home, void *argument)
+{
+    KeySearch *const search = argument;
+    const PasswdEntry *const owner = users_find(&search->survey->users, user);
+    Slice claimed = owner ? owner->home : NO_SLICE;
+    while (claimed.size > 1 && slice_eat_suffix(&claimed, S("/"))) {
+    }
+    if (!slice_equal(claimed, home))
+        read_leftovers(search, scan, (SshAccount){user, home, NO_NUMBER}, FLAG_UNKNOWN,
+                       S("no account in /etc/passwd has this home"));
+}
+
+void survey_ssh(Survey *survey, Scan scan)
+{
+    KeySearch search = {.survey = survey};
+    sshd_settings_read(&scan, &search.rules);
+    for (const MapEntry *entry = survey->users.by_name.first; entry; entry = entry->next) {
+        const PasswdEntry *const user = entry->value;
+        const SshAccount account = {user->name, user->home, user->uid};
+        follow_rules(&search, scan, account);
+        read_leftovers(&search, scan, account, search.rules.incomplete ? FLAG_UNKNOWN : FLAG_NO,
+                       S("not a file that sshd is known to read for this account"));
+    }
+    users_each_home(scan, &survey->users, read_unclaimed_home, &search);
+    follow_rules(&search, scan, (SshAccount){0});
+    describe_files(&search, S("root"), FLAG_YES, NO_SLICE);
+    read_keys(scan, S("/etc/dropbear/authorized_keys"), &search);
+}

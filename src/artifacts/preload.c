@@ -1,0 +1,22 @@
+/* ld.so.preload: libraries separated by white space or colons, with comments. */
+#include "artifacts/survey.h"
+#include "hints/hints.h"
+
+void read_preloads(Survey *survey, Scan scan, Slice path, Persistence entry)
+{
+    Lines lines;
+    if (!survey_open(survey, &scan, path, &entry, &lines))
+        return;
+    hints_add(&entry.hints, HINT_preloads_library);
+    for (Line line; lines_next(&lines, &line);) {
+        entry.line = number(line.number);
+        for (Slice words = slice_take_field(&line.text, '#'); words.size;) {
+            for (Slice libraries = slice_take_word(&words); libraries.size;) {
+                entry.command = slice_take_field(&libraries, ':');
+                if (entry.command.size)
+                    persistence_put(&scan, &entry);
+            }
+        }
+    }
+    lines_close(&lines);
+}

@@ -1,0 +1,64 @@
+#include "artifacts/survey.h"
+
+#include "hints/hints.h"
+
+void persistence_put(const Scan *scan, const Persistence *entry)
+{
+    sink_put(scan->sink, &persistence_type, entry);
+}
+
+/* A file is read again if it is now more surely in effect, so that an inactive link to it cannot
+ * stand in for the active one. */
+static bool is_news(Survey *survey, const Persistence *entry)
+{
+    if (!survey)
+        return true;
+    static const int certainty[] = {[FLAG_NO] = 1, [FLAG_UNKNOWN] = 2, [FLAG_YES] = 3};
+    const uint64_t role[] = {map_hash(entry->source), map_hash(entry->mechanism),
+                             map_hash(entry->user), map_hash(entry->schedule)};
+    int *const best = MAP_PUT(&survey->seen, &survey->seen_arena, KEY_OF(role), int);
+    if (best && *best >= certainty[entry->enabled])
+        return false;
+    if (best)
+        *best = certainty[entry->enabled];
+    return true;
+}
+
+static void put_credential(Survey *survey, const Scan *scan, Slice path, Persistence entry)
+{
+    FileInfo info;
+    entry.source = path;
+    if (host_stat(scan->host, path, PATH_NOFOLLOW, &info) == OK)
+        entry.mtime = info.mtime;
+    entry.note = S("a credential file, or a link to one");
+    hints_add(&entry.hints, HINT_links_to_credential);
+    if (is_news(survey, &entry))
+        persistence_put(scan, &entry);
+}
+
+bool survey_open(Survey *survey, Scan *scan, Slice path, Persistence *entry, Lines *lines)
+{
+    const Status status = lines_open(scan, path, 0, lines);
+    if (status == ERR_DIRECTORY || status == ERR_NULL_LINK)
+        return false;
+    if (!scan_check(scan, path, status)) {
+        if (status == ERR_CREDENTIAL)
+            put_credential(survey, scan, path, *entry);
+        return false;
+    }
+    Slice resolved = host_resolved(scan->host);
+    const bool linked = !slice_equal(path, resolved) && arena_keep(&scan->arena, &resolved);
+    entry->source = linked ? resolved : lines->path;
+    entry->via = linked ? lines->path : NO_SLICE;
+    entry->mtime = lines->stream.file.info.mtime;
+    lines->path = entry->source;
+    if (is_news(survey, entry))
+        return true;
+    lines_close(lines);
+    return false;
+}
+
+bool survey_reserve(Scan *scan, Slice path, Text *text, size_t capacity)
+{
+    return text_reserve(text, &scan->arena, capacity) || scan_check(scan, path, ERR_MEMORY);
+}

@@ -1,0 +1,265 @@
+#include "artifacts/unit_records.h"
+
+#include "artifacts/unit_settings.h"
+#include "formats/unit_file.h"
+#include "hints/command.h"
+#include "hints/places.h"
+
+enum { SCHEDULE_BYTES_MAX = 4096 };
+
+/* One unit on its way to the sink. */
+typedef struct {
+    Scan scan;
+    const Manager *manager;
+    const Unit *unit;
+    Persistence entry; /* What all of its records share. */
+    bool personal_only;
+} Report;
+
+static UnitSettings new_settings(Scan *scan)
+{
+    return (UnitSettings){.arena = arena_split(&scan->arena, arena_room(&scan->arena) / 4)};
+}
+
+static void set_source(Persistence *entry, const SettingSource *file)
+{
+    entry->source = file->source;
+    entry->via = file->via;
+    entry->mtime = file->mtime;
+    if (place_is_staging(file->source))
+        hints_add(&entry->hints, HINT_runs_from_temp_dir);
+}
+
+/* The hints of `start` and `rest` as one command. */
+static Hints joined_hints(Scan scan, Slice start, Slice rest)
+{
+    Text text;
+    if (!text_reserve(&text, &scan.arena, start.size + 1 + rest.size))
+        return command_hints(rest);
+    text_add(&text, start);
+    text_add_byte(&text, ' ');
+    text_add(&text, rest);
+    return command_hints(text_slice(&text));
+}
+
+static Slice user_of(const Report *report, const UnitSettings *settings, const Setting *setting)
+{
+    const bool exempt =
+        setting->kind == SETTING_COMMAND &&
+        (unit_parse_command(setting->value).privileged ||
+         (settings->only_start_as_user && !slice_equal(setting->key, S("ExecStart"))));
+    if (report->manager->kind != MANAGER_SYSTEM || exempt)
+        return report->manager->user;
+    if (settings->user.data)
+        return settings->user;
+    return settings->main_file && !settings->dynamic_user ? report->manager->user : NO_SLICE;
+}
+
+static void set_command(const Report *report, const UnitSettings *settings, const Setting *setting,
+                        Persistence *entry)
+{
+    entry->user = user_of(report, settings, setting);
+    entry->setting = setting->key;
+    if (setting->kind == SETTING_ENVIRONMENT) {
+        entry->command = setting->value;
+        hints_merge(&entry->hints, joined_hints(report->scan, S("export"), setting->value));
+        return;
+    }
+    const UnitCommand parsed = unit_parse_command(setting->value);
+    Slice arguments = entry->command = parsed.command;
+    const Slice program = slice_take_word(&arguments);
+    if (parsed.renamed)
+        slice_take_word(&arguments);
+    hints_merge(&entry->hints, joined_hints(report->scan, program, arguments));
+}
+
+/* What is not in effect is shown only if it has a hint. `void_because` says why nothing is. */
+static void put_commands(const Report *report, const UnitSettings *settings, Slice void_because)
+{
+    for (const Setting *setting = settings->first; setting; setting = setting->next) {
+        if (setting->kind == SETTING_SCHEDULE || !setting->file->reported)
+            continue;
+        Persistence entry = report->entry;
+        set_command(report, settings, setting, &entry);
+        const bool effective = !void_because.data && setting_is_effective(setting);
+        if ((!effective || setting->kind == SETTING_ENVIRONMENT) &&
+            hints_level(entry.hints) == LEVEL_NONE)
+            continue;
+        if (!effective) {
+            entry.enabled = FLAG_NO;
+            entry.note = void_because.data ? void_because : S("not in effect: reset further on");
+        }
+        set_source(&entry, setting->file);
+        entry.line = number(setting->line);
+        persistence_put(&report->scan, &entry);
+    }
+}
+
+static Slice started_unit(const Unit *unit, const UnitSettings *settings, Text *name)
+{
+    if (settings->started_unit.data)
+        return settings->started_unit;
+    text_add(name, slice_head(unit->name, slice_find_last(unit->name, S("."))));
+    text_add(name, settings->per_connection ? S("@.service") : S(".service"));
+    return text_slice(name);
+}
+
+/* A record for each command that the service starts with. Returns whether there was one. */
+static bool put_timed_commands(Report report, Slice name, Persistence timer)
+{
+    const UnitIndex *const index = &report.manager->index;
+    const Unit *const found = unit_index_find(index, name);
+    const Unit bare_instance = {.name = name};
+    UnitSettings service = new_settings(&report.scan);
+    Sink quiet = sink_discarding();
+    Scan loading = report.scan;
+    loading.sink = &quiet; /* The service reports its own gaps. */
+    unit_settings_load(&service, loading, index, found ? found : &bare_instance, timer, false);
+
+    bool any = false;
+    for (const Setting *setting = service.first; setting; setting = setting->next) {
+        if (service.masked || !slice_equal(setting->key, S("ExecStart")) ||
+            !setting_is_effective(setting))
+            continue;
+        Persistence entry = timer;
+        set_command(&report, &service, setting, &entry);
+        persistence_put(&report.scan, &entry);
+        any = true;
+    }
+    return any;
+}
+
+/* Its source is the last of its files that adds to the schedule. */
+static void put_timer(const Report *report, const UnitSettings *settings, Slice service)
+{
+    TEXT_LOCAL(schedule, SCHEDULE_BYTES_MAX);
+    Persistence entry = report->entry;
+    const SettingSource *file = settings->main_file;
+    for (const Setting *setting = settings->first; setting; setting = setting->next) {
+        if (setting->kind != SETTING_SCHEDULE || !setting_is_effective(setting))
+            continue;
+        text_format(&schedule, "%s%.*s=%.*s", schedule.size ? "; " : "", SLICE_ARG(setting->key),
+                    SLICE_ARG(setting->value));
+        if (setting->file->reported && (setting->file != file || !entry.line.known)) {
+            file = setting->file;
+            entry.line = number(setting->line);
+        }
+    }
+    if (!file || !file->reported)
+        return;
+    if (schedule.overflow)
+        sink_gap(report->scan.sink, file->source, ERR_LIMIT, "the schedule is cut at %d bytes",
+                 SCHEDULE_BYTES_MAX);
+    set_source(&entry, file);
+    entry.schedule = schedule.size ? text_slice(&schedule) : NO_SLICE;
+    if (put_timed_commands(*report, service, entry))
+        return;
+    TEXT_LOCAL(note, 2 * UNIT_NAME_BYTES_MAX);
+    text_format(&note, "starts %.*s, for which no command was found", SLICE_ARG(service));
+    entry.note = text_slice(&note);
+    entry.user = NO_SLICE;
+    persistence_put(&report->scan, &entry);
+}
+
+static void put_mask(const Report *report)
+{
+    const UnitFile *const mask = report->unit->files;
+    FileInfo info;
+    if (!mask || !mask->next || (report->personal_only && !mask->personal) ||
+        !scan_stat(&report->scan, mask->path, PATH_NOFOLLOW, &info))
+        return;
+    Persistence entry = report->entry;
+    entry.enabled = FLAG_NO;
+    entry.note = S("masked, so it cannot start");
+    entry.source = mask->path;
+    entry.mtime = info.mtime;
+    persistence_put(&report->scan, &entry);
+}
+
+static void put_shadowed(Report report, const UnitFile *file)
+{
+    if (report.personal_only && !file->personal)
+        return;
+    UnitSettings settings = new_settings(&report.scan);
+    settings.main_file = unit_settings_read(&settings, report.scan, file->path, report.entry, true);
+    put_commands(&report, &settings, S("not in effect: another file of this name comes first"));
+}
+
+static void put_shadowed_drop_ins(const Report *report)
+{
+    UnitPart parts[UNIT_DROP_INS_MAX];
+    const size_t count = unit_index_drop_ins(&report->manager->index, report->unit, parts);
+    if (count > UNIT_DROP_INS_MAX)
+        return;
+    for (const UnitFile *file = report->unit->drop_ins; file; file = file->next) {
+        size_t at = 0;
+        while (at < count && parts[at].file != file)
+            at++;
+        if (at == count)
+            put_shadowed(*report, file);
+    }
+}
+
+static void describe_state(const Unit *unit, const UnitSettings *settings, Persistence *entry)
+{
+    if (slice_matches_any(unit->name, "[*].* *-.*") && !unit->files)
+        entry->note = S("a drop-in for every unit whose name matches");
+    else if (!settings->main_file)
+        entry->note = S("a drop-in whose unit was not found or not read");
+    else if (unit->wanted || settings->installable)
+        entry->enabled = flag(unit->wanted);
+}
+
+static void put_effective(Report report)
+{
+    const Unit *const unit = report.unit;
+    const UnitIndex *const index = &report.manager->index;
+    UnitSettings settings = new_settings(&report.scan);
+    unit_settings_load(&settings, report.scan, index, unit, report.entry, report.personal_only);
+    if (settings.masked) {
+        put_mask(&report);
+        put_commands(&report, &settings, S("not in effect: the unit is masked"));
+        return;
+    }
+    describe_state(unit, &settings, &report.entry);
+    put_commands(&report, &settings, NO_SLICE);
+    if (slice_ends(unit->name, S(".service")))
+        return;
+    TEXT_LOCAL(name, 2 * UNIT_NAME_BYTES_MAX);
+    const Slice service = started_unit(unit, &settings, &name);
+    if (unit->wanted)
+        unit_index_want(index, service, unit->wanted_personally);
+    if (slice_ends(unit->name, S(".timer")))
+        put_timer(&report, &settings, service);
+}
+
+static void put_unit(Scan scan, const Manager *manager, const Unit *unit)
+{
+    const bool timer = slice_ends(unit->name, S(".timer"));
+    const Report report = {scan,
+                           manager,
+                           unit,
+                           {.mechanism = timer ? S("systemd_timer") : S("systemd"),
+                            .name = unit->name,
+                            .user = manager->user},
+                           manager->kind == MANAGER_ONE_USER && !unit->wanted_personally};
+    if (!unit->alias_of) {
+        put_effective(report);
+        put_shadowed_drop_ins(&report);
+    }
+    const UnitFile *file = unit->files && !unit->alias_of ? unit->files->next : unit->files;
+    for (; file; file = file->next)
+        put_shadowed(report, file);
+}
+
+void unit_records_put(Scan scan, const Manager *manager)
+{
+    /* Services come last, since a timer, socket or path may be what enables one. */
+    for (int services = 0; services <= 1; services++) {
+        for (const MapEntry *entry = manager->index.units.first; entry && !scan.sink->enough;
+             entry = entry->next) {
+            if (slice_ends(entry->key, S(".service")) == services)
+                put_unit(scan, manager, entry->value);
+        }
+    }
+}
