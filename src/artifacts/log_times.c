@@ -3,10 +3,11 @@
 #include "host/lines.h"
 
 enum {
+    DISORDER_SECONDS = DISORDER_DAYS_MAX * 24 * 3600,
     /* How far a last line may be after its file's mtime: for a wrong zone, or a clock set back. */
     LATE_SECONDS_MAX = 2 * 24 * 3600,
     /* In an hour that happens twice, a longer step back than this starts the second one. */
-    DISORDER_SECONDS_MAX = 120,
+    STEP_BACK_SECONDS_MAX = 120,
 };
 
 /* Seconds here are on the host's clock. */
@@ -16,7 +17,7 @@ typedef struct {
     Number next_dated;     /* The first line with a year after that one. */
     Number last_dated;     /* The last line, if it has a year. */
     Number leap_day_years; /* The years passed at the last 29 February. */
-    Number modified;
+    int64_t modified;
 } Survey;
 
 static Survey survey_file(Scan scan, Slice path)
@@ -27,8 +28,7 @@ static Survey survey_file(Scan scan, Slice path)
     Lines lines;
     if (lines_open(&scan, path, LINES_DECODE, &lines) != OK)
         return survey;
-    if (lines.stream.file.info.mtime.known)
-        survey.modified = number(time_seconds(lines.stream.file.info.mtime));
+    survey.modified = time_seconds(lines.stream.file.info.mtime);
     for (Line line; lines_next(&lines, &line);) {
         SyslogHead head;
         if (!syslog_parse_head(line.text, &head) || !head.stamp.has_time)
@@ -54,8 +54,21 @@ static Number earlier(Number a, Number b)
     return a.known && (!b.known || a.value <= b.value) ? a : b;
 }
 
-/* `newer_end` is the last line of the next rotation, which still bounds this file when copying has
- * renewed its mtime. Returns this file's own last line. */
+/* The last line without a year comes before the next with one, before the day in the file's name,
+ * and before the mtime. Where the mtime is far from that line, copying has probably renewed it, and
+ * the end of the next rotation is a closer bound. */
+static int last_line_year(const LogFile *file, const Survey *survey, Number newer_end)
+{
+    Civil last = survey->last_yearless;
+    last.year = year_not_after(last, survey->modified + LATE_SECONDS_MAX);
+    const bool mtime_fits = survey->modified - civil_to_seconds(last) <= LATE_SECONDS_MAX;
+    const Number bound = earlier(earlier(survey->next_dated, file->rotated_seconds),
+                                 mtime_fits ? NO_NUMBER : newer_end);
+    const int year = bound.known ? year_not_after(last, bound.value + DISORDER_SECONDS) : last.year;
+    return year < last.year || survey->next_dated.known ? year : last.year;
+}
+
+/* `newer_end` is the last line of the next rotation. Returns this file's own. */
 static Number infer_years(const LogCalendar *calendar, LogFile *file, Number newer_end)
 {
     const Survey survey = survey_file(calendar->scan, file->path);
@@ -65,13 +78,13 @@ static Number infer_years(const LogCalendar *calendar, LogFile *file, Number new
     if (survey.last_yearless.month == 0)
         return told ? newer_end : earlier(survey.last_dated, newer_end);
 
-    Number latest = newer_end;
-    if (!told)
-        latest = earlier(earlier(latest, file->rotated_seconds),
-                         survey.next_dated.known ? survey.next_dated : survey.modified);
     Civil last = survey.last_yearless;
-    last.year = latest.known ? year_not_after(last, latest.value + LATE_SECONDS_MAX)
-                             : (int)calendar->year.value;
+    if (!told)
+        last.year = last_line_year(file, &survey, newer_end);
+    else if (newer_end.known)
+        last.year = year_not_after(last, newer_end.value + DISORDER_SECONDS);
+    else
+        last.year = (int)calendar->year.value;
     years->first_year = last.year - survey.years.years_passed;
     while (!told && survey.leap_day_years.known &&
            civil_month_days(years->first_year + (int)survey.leap_day_years.value, 2) != 29) {
@@ -97,7 +110,7 @@ static void enter_minute(LogTimes *times, Civil minute, bool yearless)
 {
     times->minute = minute;
     /* A clock that was reset to 1 January must not put its lines after the end of the log. */
-    const int64_t end = times->file->years.last_seconds + DISORDER_DAYS_MAX * SECONDS_PER_DAY;
+    const int64_t end = times->file->years.last_seconds + DISORDER_SECONDS;
     if (yearless && times->years.day_before_reset && civil_to_seconds(minute) > end)
         minute.year--;
     times->minute_exists = civil_valid(minute);
@@ -136,7 +149,7 @@ LogTime log_times_next(LogTimes *times, const SyslogHead *head)
         result.ambiguous = offsets.first != offsets.second;
         result.zone_assumed = times->calendar->zone.trouble != OK;
         if (offsets.second < offsets.first && times->previous_seconds.known &&
-            seconds < times->previous_seconds.value - DISORDER_SECONDS_MAX)
+            seconds < times->previous_seconds.value - STEP_BACK_SECONDS_MAX)
             seconds = local - offsets.second;
     }
     times->previous_seconds = number(seconds);

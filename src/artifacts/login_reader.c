@@ -124,6 +124,7 @@ static void fill_login(Login *login, const AuthEvent *event, const SyslogMessage
     login->key_fingerprint = event->key_fingerprint;
     login->count = number(message->count);
     login->origin = S("syslog");
+    login->host = message->host;
     login->program = message->program.size ? message->program : NO_SLICE;
     login->pid = message->pid;
     login->target_user = event->target_user;

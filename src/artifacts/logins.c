@@ -7,8 +7,8 @@
 RECORD_DEFINE(Login, LOGIN_FIELDS, login_type, .name = "login",
               .doc = "A login, an attempt at one, a change of user or a change to an account",
               .time_field = "time",
-              .columns = "time action user what=address|command|detail|target_user|program "
-                         "method? count? hints? as=target_user?");
+              .columns = "time action user what=address|detail:command|command|target_user|program "
+                         "method? count? hints?");
 
 /* Where else a host keeps logins. An empty file holds none. */
 static const struct {

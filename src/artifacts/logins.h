@@ -15,6 +15,7 @@
     X(R, Slice, key_fingerprint, "The key that was offered") \
     X(R, Number, count, "1, or N for a line that says \"repeated N times\"") \
     X(R, Slice, origin, "The kind of log: syslog") \
+    X(R, Slice, host, "The host that the line names; a log server holds other hosts' lines") \
     X(R, Slice, program, "The program that the line names as its writer") \
     X(R, Number, pid, "Its process") \
     X(R, Slice, target_user, "Whom sudo or su was asked to become") \

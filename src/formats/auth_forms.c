@@ -30,14 +30,14 @@ static const Form dropbear_forms[] = {
 static const Form su_forms[] = {
     /* util-linux */
     {"(to %t) %u on %y", .action = AUTH_SU},
-    {"FAILED SU (to %t) %u on %y", AUTH_SU, .refused = true},
-    {"FAILED RUNUSER (to %t) %u on %y", AUTH_SU, .refused = true},
+    {"FAILED SU (to %t) %u on %y", AUTH_SU, .detail = "FAILED SU", .refused = true},
+    {"FAILED RUNUSER (to %t) %u on %y", AUTH_SU, .detail = "FAILED SU", .refused = true},
     /* shadow */
     {"Successful su for %t by %u", .action = AUTH_SU},
-    {"FAILED su for %t by %u", AUTH_SU, .refused = true},
+    {"FAILED su for %t by %u", AUTH_SU, .detail = "FAILED SU", .refused = true},
     /* BusyBox, and shadow after one of the above */
     {"+ %y %u:%t", AUTH_SU, .may_retell = true},
-    {"- %y %u:%t", AUTH_SU, .refused = true, .may_retell = true},
+    {"- %y %u:%t", AUTH_SU, .detail = "FAILED SU", .refused = true, .may_retell = true},
 };
 
 static const Form login_forms[] = {
@@ -141,7 +141,7 @@ static bool fits(Slice message, const char *pattern, AuthEvent *event)
         !slice_starts(slice_skip(message, 1), slice_skip(start, 1)))
         return false;
     message = slice_skip(message, start.size);
-    while (rest.size) {
+    while (rest.data) {
         const char letter = rest.data[0];
         const Slice after = slice_skip(slice_take_field(&rest, '%'), 1);
         const bool is_last = !rest.data;

@@ -85,7 +85,7 @@ static bool take_named_month_stamp(Slice rest, SyslogHead *head)
     skip_blanks(&rest);
     take_year(&rest, civil);
     if (civil->year && rest.size > 1 && rest.data[0] == '[' && is_digit(rest.data[1]))
-        slice_take_word(&rest); /* logread -t gives the time again, in seconds. */
+        slice_take_field(&rest, ' '); /* logread -t gives the time again, in seconds. */
 
     head->yearless = civil->year == 0;
     head->body = rest;
@@ -115,7 +115,7 @@ bool syslog_parse_head(Slice line, SyslogHead *head)
     /* Left unread, an offset after a space would pass for the host's name. */
     if (!head->stamp.has_offset && (slice_starts(line, S("+")) || slice_starts(line, S("-"))))
         head->stamp.has_offset = offset_take(&line, &head->stamp.offset_seconds);
-    head->body = line;
+    head->body = slice_trim_start(line);
     return true;
 }
 
@@ -136,7 +136,8 @@ static void skip_structured_data(Slice *rest)
 
 static void take_rfc5424_fields(Slice *rest, SyslogMessage *message)
 {
-    slice_take_word(rest); /* The host. */
+    const Slice host = slice_take_word(rest);
+    message->host = slice_equal(host, S("-")) ? NO_SLICE : host;
     const Slice program = slice_take_word(rest);
     message->program = slice_equal(program, S("-")) ? S("") : path_name(program);
     message->pid = number_parse(slice_take_word(rest), 10);
@@ -173,12 +174,22 @@ static inline bool take_tag(Slice *rest, SyslogMessage *message)
 }
 
 /* BusyBox's "auth.info", or BSD's "<auth.info>". */
-static bool is_priority(Slice word)
+static inline bool is_priority(Slice word)
 {
-    slice_eat_suffix(&word, S(">"));
-    slice_take_field(&word, '.');
-    return word.size && slice_matches_any(word, "info notice warn warning err error debug crit "
-                                                "alert emerg panic");
+    static const Slice levels[] = {
+        SLICE_INIT("info"),    SLICE_INIT("notice"), SLICE_INIT("warn"),
+        SLICE_INIT("warning"), SLICE_INIT("err"),    SLICE_INIT("debug"),
+        SLICE_INIT("crit"),    SLICE_INIT("alert"),  SLICE_INIT("emerg")};
+    size_t dot = 0;
+    while (dot < word.size && word.data[dot] != '.')
+        dot++;
+    Slice level = slice_skip(word, dot + 1);
+    slice_eat_suffix(&level, S(">"));
+    for (size_t i = 0; level.size && i < COUNT_OF(levels); i++) {
+        if (slice_equal(level, levels[i]))
+            return true;
+    }
+    return false;
 }
 
 /* The host and the priority may each be missing. The tag is never looked for beyond them, or one
@@ -189,6 +200,8 @@ static void take_host_and_tag(Slice *rest, SyslogMessage *message)
     if (take_tag(rest, message))
         return;
     const Slice after_host = *rest;
+    const Slice first_word = slice_head(body, body.size - rest->size);
+    message->host = is_priority(first_word) ? NO_SLICE : first_word;
     if (take_tag(rest, message))
         return;
     Slice after_priority = after_host;
@@ -229,7 +242,10 @@ static void unwrap_repeat(SyslogMessage *message)
         rest = slice_skip(rest, quoted.size);
         if (slice_eat(&rest, S("' repeated ")) && take_times(&rest, &count) &&
             slice_starts(rest, S(", suppressed by syslog-ng")))
-            *message = (SyslogMessage){S(""), NO_NUMBER, slice_trim(quoted), count, true};
+            *message = (SyslogMessage){.program = S(""),
+                                       .text = slice_trim(quoted),
+                                       .count = count,
+                                       .repeats_previous = true};
     }
 }
 

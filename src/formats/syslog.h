@@ -12,6 +12,7 @@ typedef struct {
 } SyslogHead;
 
 typedef struct {
+    Slice host;    /* Unknown if the line names none. */
     Slice program; /* Without its directory. Empty if the line names none. */
     Number pid;
     Slice text;

@@ -62,7 +62,8 @@ def test_secrets_go_and_evidence_stays(root):
     kept = ["mkdir -p /tmp/x", "ssh -p 2222 host1"]
     key = ["cat > k <<EOF", "-----BEGIN OPENSSH PRIVATE KEY-----", "EXAMPLEpwAAAA", "EXAMPLEpw==",
            "-----END OPENSSH PRIVATE KEY-----", "EOF"]
-    lines = kept + key + ["curl https://user1:EXAMPLEpw@example.com/x", "PGPASSWORD='EXAMPLEpw' psql"]
+    lines = kept + key + ["curl https://user1:EXAMPLEpw@example.com/x",
+                          "PGPASSWORD='EXAMPLEpw' psql"]
     commands = history(root, BASH, "\n".join(lines)).column("command")
     same(commands[:2] + commands[-1:], kept + ["PGPASSWORD=[REDACTED] psql"])
     for form in ("table", "csv", "jsonl"):
@@ -117,7 +118,8 @@ def test_corpus_bash(root):
 
 def test_corpus_zsh_and_fish(root):
     zsh = history(root, ZSH, corpus("history/plaso-zsh_extended_history"))
-    same((len(zsh), zsh[2]["time"], zsh[2]["command"].count("\\\n")), (4, "2016-03-26T11:54:53Z", 1))
+    same((len(zsh), zsh[2]["time"]), (4, "2016-03-26T11:54:53Z"))
+    same(zsh[2]["command"].count("\\\n"), 1)
     fish = history(root, FISH, corpus("history/fish-fish_history_2_0"))
     same(fish.column("time"),
          ["2005-03-18T05:03:42Z", "2012-06-14T23:42:57Z", "2012-06-14T23:43:05Z", None])

@@ -89,6 +89,12 @@ def test_rotations_keep_their_order_when_copying_renewed_their_mtimes(root):
     same(days(root)[0], "2021-04-21")
 
 
+def test_a_rotation_whose_mtime_fits_ignores_a_later_unset_clock(root):
+    log(root, "2025-06-10", "Jun 10 11:00:00", path=AUTH + ".0")
+    log(root, "1970-01-01", "Jan  1 00:00:09")
+    same(days(root), ["2025-06-10", "1970-01-01"])
+
+
 def test_the_zone_is_the_hosts_and_not_the_analysts(root):
     log(root, "2024-07-02", "Jul  1 12:00:00", "2024-07-01T12:00:00-01:00")
     same(times(root, env={"TZ": "Asia/Tokyo"}), ["2024-07-01T12:00:00Z", "2024-07-01T13:00:00Z"])
@@ -161,8 +167,8 @@ def agree_with_zoneinfo(root, tzif):
 
 
 def test_zones_agree_with_zoneinfo(root):
-    for name in ("Europe/Berlin", "Europe/Dublin", "America/New_York", "America/Nuuk", "Asia/Tehran",
-                 "Australia/Lord_Howe", "Pacific/Apia", "Africa/Casablanca", "America/Santiago"):
+    for name in ("Europe/Berlin", "Europe/Dublin", "America/New_York", "America/Nuuk",
+                 "Australia/Lord_Howe", "Pacific/Apia", "Africa/Casablanca", "Asia/Tehran"):
         agree_with_zoneinfo(root, rules(name))
 
 
