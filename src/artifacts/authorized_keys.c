@@ -11,6 +11,8 @@ typedef struct {
     Survey *survey;
     KeyFileRules rules;
     Persistence entry; /* For the files being visited. */
+    Map files_read;
+    bool only_unread;
 } KeySearch;
 
 /* `buffer` holds the command afterwards. */
@@ -32,14 +34,17 @@ static void read_options(Slice options, Text *buffer, Persistence *entry)
 
 static void read_keys(Scan scan, Slice path, void *argument)
 {
-    const KeySearch *const search = argument;
+    KeySearch *const search = argument;
     Persistence file = search->entry;
     Text buffer;
     Lines lines;
     if (!survey_reserve(&scan, path, &buffer, LINE_BYTES_MAX) ||
         !survey_open(search->survey, &scan, path, &file, &lines))
         return;
-    for (Line line; lines_next(&lines, &line);) {
+    const bool wanted =
+        map_first_sight(&search->files_read, &search->survey->seen_arena, file.source) ||
+        !search->only_unread;
+    for (Line line; wanted && lines_next(&lines, &line);) {
         SshKey key;
         const SshKeyLine kind = ssh_key_parse(line.text, &buffer, &key);
         if (kind == SSH_KEY_MALFORMED)
@@ -81,7 +86,7 @@ static void read_files(KeySearch *search, Scan scan, Slice files, SshAccount acc
             !(whose & (shared ? SHARED_FILES : OWN_FILES)) ||
             !sshd_expand_path(pattern, account, &path))
             continue;
-        if (slice_matches(pattern, S("*[*?[]*")))
+        if (search->only_unread || slice_matches(pattern, S("*[*?[]*")))
             scan_glob(scan, S("/"), slice_skip(text_slice(&path), 1), read_keys, search);
         else
             read_keys(scan, text_slice(&path), search);
@@ -133,8 +138,19 @@ static void read_unclaimed_home(Scan scan, Slice user, Slice home, void *argumen
     while (claimed.size > 1 && slice_eat_suffix(&claimed, S("/"))) {
     }
     if (!slice_equal(claimed, home))
-        read_leftovers(search, scan, (SshAccount){user, home, NO_NUMBER}, FLAG_UNKNOWN,
+        read_leftovers(search, scan, (SshAccount){user, home, NO_SLICE}, FLAG_UNKNOWN,
                        S("no account in /etc/passwd has this home"));
+}
+
+/* An account from LDAP or the like is not in passwd, but has its file among the others. */
+static void read_unlisted_accounts(KeySearch *search, Scan scan)
+{
+    const SshAccount anyone = {.name = S("*"), .uid = S("*")};
+    describe_files(search, NO_SLICE, FLAG_UNKNOWN, S("named after no account in /etc/passwd"));
+    search->only_unread = true;
+    for (size_t i = 0; i < search->rules.count; i++)
+        read_files(search, scan, search->rules.rules[i].files, anyone, OWN_FILES);
+    search->only_unread = false;
 }
 
 void survey_ssh(Survey *survey, Scan scan)
@@ -143,13 +159,17 @@ void survey_ssh(Survey *survey, Scan scan)
     sshd_settings_read(&scan, &search.rules);
     for (const MapEntry *entry = survey->users.by_name.first; entry; entry = entry->next) {
         const PasswdEntry *const user = entry->value;
-        const SshAccount account = {user->name, user->home, user->uid};
+        TEXT_LOCAL(uid, 24);
+        if (user->uid.known)
+            text_add_int(&uid, user->uid.value);
+        const SshAccount account = {user->name, user->home, text_slice(&uid)};
         follow_rules(&search, scan, account);
         read_leftovers(&search, scan, account, search.rules.incomplete ? FLAG_UNKNOWN : FLAG_NO,
                        S("not a file that sshd is known to read for this account"));
     }
     users_each_home(scan, &survey->users, read_unclaimed_home, &search);
     follow_rules(&search, scan, (SshAccount){0});
+    read_unlisted_accounts(&search, scan);
     describe_files(&search, S("root"), FLAG_YES, NO_SLICE);
     read_keys(scan, S("/etc/dropbear/authorized_keys"), &search);
 }

@@ -22,7 +22,7 @@ typedef struct {
     const char *patterns; /* For scan_glob, separated by spaces. "~" is every home. */
     unsigned rules;
     const char *user, *schedule;
-    const char *except; /* Names that are something else. */
+    const char *except; /* Paths that are something else. */
 } PersistencePlace;
 
 #define PERIODIC(period, paths) \
@@ -35,7 +35,7 @@ static const PersistencePlace places[] = {
     {"cron", read_system_crontab, "/etc/cron.d/*", .rules = ACTIVE | CRON_NAMES},
     {"cron", read_user_crontab,
      "/etc/crontabs/* /var/spool/cron/* /var/spool/cron/crontabs/* /var/spool/cron/tabs/*", ACTIVE,
-     .except = "cron.update"},
+     .except = "*/crontabs/cron.update"},
     PERIODIC("every 15 minutes", "/etc/periodic/15min/*"),
     PERIODIC("hourly", "/etc/cron.hourly/* /etc/periodic/hourly/*"),
     PERIODIC("daily", "/etc/cron.daily/* /etc/periodic/daily/*"),
@@ -45,7 +45,7 @@ static const PersistencePlace places[] = {
     {"anacron", read_anacrontab, "/etc/anacrontab", ACTIVE, .user = "root"},
     {"at", read_at_job,
      "/var/spool/cron/atjobs/* /var/spool/at/* /var/spool/atjobs/* /var/spool/atd/*", ACTIVE,
-     .except = ".SEQ .lockfile"},
+     .except = "*/.SEQ */.lockfile"},
 
     {"rc_local", read_command_list,
      "/etc/rc.d/rc.local /etc/rc.local /etc/init.d/boot.local /etc/init.d/after.local "
@@ -59,11 +59,13 @@ static const PersistencePlace places[] = {
     {"init_script", read_script,
      "/etc/init.d/* /etc/rc.d/init.d/* /etc/rc?.d/K* /etc/rc.d/rc?.d/K* /etc/rc.d/K* "
      "/etc/rc.common",
-     .user = "root", .schedule = "boot", .except = "boot.local after.local halt.local"},
+     .user = "root", .schedule = "boot",
+     .except = "/etc/init.d/boot.local /etc/init.d/after.local /etc/init.d/halt.local"},
 
     {"shell_profile", read_script, "/etc/profile.d/*", ACTIVE | ONLY_SH, .schedule = "login"},
     {"shell_profile", read_script,
      "/etc/profile /etc/profile.local /etc/zprofile /etc/zlogin /etc/csh.login "
+     "/etc/zsh/zprofile /etc/zsh/zlogin "
      "~/.profile ~/.bash_profile ~/.bash_login ~/.zprofile ~/.zlogin ~/.login",
      .schedule = "login"},
     {"shell_profile", read_script,
@@ -72,9 +74,10 @@ static const PersistencePlace places[] = {
      "/etc/zsh/* /etc/zshenv /etc/zshrc /etc/csh.cshrc /etc/ksh.kshrc /etc/fish/config.fish "
      "/etc/fish/conf.d/* ~/.bashrc ~/.bashrc.d/* ~/.bash_aliases ~/.zshenv ~/.zshrc ~/.cshrc "
      "~/.tcshrc ~/.kshrc ~/.shrc ~/.config/fish/config.fish ~/.config/fish/conf.d/*",
-     .schedule = "shell start"},
+     .schedule = "shell start", .except = "/etc/zsh/zprofile /etc/zsh/zlogin /etc/zsh/zlogout"},
     {"shell_profile", read_script,
-     "/etc/bash.bash_logout /etc/zlogout /etc/csh.logout ~/.bash_logout ~/.zlogout ~/.logout",
+     "/etc/bash.bash_logout /etc/zlogout /etc/zsh/zlogout /etc/csh.logout "
+     "~/.bash_logout ~/.zlogout ~/.logout",
      .schedule = "logout"},
     {"shell_profile", read_script, "/etc/skel/.*rc /etc/skel/.*profile /etc/skel/.*log[io]*",
      .schedule = "new accounts"},
@@ -121,7 +124,7 @@ static void visit_file(Scan scan, Slice path, void *argument)
 {
     const Visit *const visit = argument;
     const PersistencePlace *const place = visit->place;
-    if (slice_matches_any(path_name(path), place->except))
+    if (slice_matches_any(path, place->except))
         return;
     Persistence entry = {.mechanism = slice_of(place->mechanism),
                          .user = visit->user,

@@ -94,7 +94,7 @@ static void add_drop_ins(Builder *builder, Scan scan, Slice name, Slice director
         return;
     Unit *const unit = add_unit(builder, &scan, text_slice(&every), directory);
     for (Entry entry; unit && listing_next(&listing, &entry);) {
-        if (slice_matches(entry.name, S("[!.]*.conf")))
+        if (entry.type != FILE_DIRECTORY && slice_matches(entry.name, S("[!.]*.conf")))
             add_file(builder, &scan, &unit->drop_ins, entry.path);
     }
     listing_close(&listing);
@@ -139,7 +139,7 @@ static void add_directory(Builder *builder, Scan scan, Slice directory, Pass pas
                 add_dependencies(builder, scan, entry.path);
         } else if (slice_eat_suffix(&entry.name, S(".d"))) {
             add_drop_ins(builder, scan, entry.name, entry.path);
-        } else if (slice_matches_any(entry.name, UNIT_NAMES)) {
+        } else if (entry.type != FILE_DIRECTORY && slice_matches_any(entry.name, UNIT_NAMES)) {
             add_unit_file(builder, &scan, &entry);
         }
     }
@@ -172,7 +172,10 @@ UnitIndex unit_index_build(Scan *scan, const UnitDirectory *directories, size_t 
         }
     }
     for (const MapEntry *entry = index->units.first; entry; entry = entry->next) {
-        const Unit *const unit = entry->value;
+        Unit *const unit = entry->value;
+        /* Aliases that name one another would leave their drop-ins to no unit. */
+        if (unit->alias_of && unit->alias_of->alias_of)
+            unit->alias_of = NULL;
         if (unit->wanted)
             unit_index_want(index, unit->name, unit->wanted_personally);
     }

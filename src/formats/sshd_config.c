@@ -75,8 +75,8 @@ bool sshd_expand_path(Slice pattern, SshAccount account, Text *path)
             known &= account.name.size > 0;
             text_add(path, account.name);
         } else if (slice_eat(&pattern, S("%U"))) {
-            known &= account.uid.known;
-            text_add_int(path, account.uid.value);
+            known &= account.uid.size > 0;
+            text_add(path, account.uid);
         } else {
             text_add_byte(path, pattern.data[0]);
             pattern = slice_skip(pattern, slice_starts(pattern, S("%%")) ? 2 : 1);

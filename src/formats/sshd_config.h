@@ -14,8 +14,7 @@ Slice sshd_take_argument(Slice *arguments);
 Flag sshd_match_holds(Slice criteria, Slice user);
 
 typedef struct {
-    Slice name, home;
-    Number uid;
+    Slice name, home, uid;
 } SshAccount;
 
 /* Appends an AuthorizedKeysFile as sshd expands it. False if it needs what is unknown. */

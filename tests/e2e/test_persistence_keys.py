@@ -88,10 +88,12 @@ def test_included_settings_move_the_keys(root):
           "AuthorizedKeysCommand /tmp/x %u\nMatch User nobody\n")
     write(root, f"{CONFIG}.d/.off.conf", "AuthorizedKeysFile none\n")
     write(root, "/etc/ssh/keys/user1", KEY)
+    write(root, "/etc/ssh/keys/from-ldap", KEY)
     write(root, KEYS, KEY)
     answer = survey(root)
     same(answer.where(mechanism="authorized_keys").column("user", "source", "enabled"),
-         [("user1", "/etc/ssh/keys/user1", True), ("user1", KEYS, False)])
+         [("user1", "/etc/ssh/keys/user1", True), ("user1", KEYS, False),
+          (None, "/etc/ssh/keys/from-ldap", None)])
     hook = answer.one(setting="AuthorizedKeysCommand")
     same((hook["command"], hook["source"], hook["hints"]),
          ("/tmp/x %u", f"{CONFIG}.d/x.conf", ["runs_from_temp_dir"]))

@@ -1,5 +1,5 @@
 """Units, drop-ins and timers."""
-from harness import corpus, link, same, write
+from harness import BUILDS, ask, corpus, link, same, write
 from persistence_host import FETCH, survey
 
 ETC, LIB = "/etc/systemd/system", "/usr/lib/systemd/system"
@@ -136,3 +136,22 @@ def test_corpus_units(root):
     same(answer.column("setting"), [None, "ExecStart", "ExecStart"])
     same(answer[0]["schedule"], "OnCalendar=weekly")
     assert answer[2]["command"].endswith("; exit 0'"), answer[2]
+
+
+def test_directories_and_alias_rings_hide_nothing(root):
+    for name, other in ["ab", "ba"]:
+        write(root, f"{LIB}/{name}.service", "[Unit]\n")
+        link(root, f"{ETC}/{name}.service", f"{LIB}/{other}.service")
+        service(root, f"{ETC}/{name}.service.d/{name}.conf", f"ExecStart=/opt/{name}")
+    service(root, f"{LIB}/c.service", "ExecStart=/opt/c")
+    write(root, f"{ETC}/c.service/x")
+    same(sorted(survey(root).column("command")), ["/opt/a", "/opt/b", "/opt/c"])
+
+
+def test_a_full_arena_is_a_gap(root):
+    for number in range(3000):
+        service(root, f"{ETC}/{number:0200}.service", "ExecStart=/opt/a")
+    same(len(survey(root, builds=BUILDS[:1])), 3000)
+    answer = ask(root, "persistence", "--memory", "4M", builds=BUILDS[:1])
+    assert 0 < len(answer) < 3000, len(answer)
+    same(answer.causes(), [(ETC, "memory")])

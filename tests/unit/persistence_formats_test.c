@@ -98,7 +98,7 @@ TEST(sshd_config_match_and_tokens)
     CHECK_INT(sshd_match_holds(S("all # note"), NO_SLICE), FLAG_YES);
 
     TEXT_LOCAL(path, 64);
-    const SshAccount account = {S("a"), S("/home/a"), number(7)};
+    const SshAccount account = {S("a"), S("/home/a"), S("7")};
     CHECK(sshd_expand_path(S("k/%u.%U%%"), account, &path));
     CHECK_TEXT(text_slice(&path), "/home/a/k/a.7%");
     CHECK(!sshd_expand_path(S("/k/%u"), (SshAccount){0}, &path));
