@@ -127,7 +127,12 @@ static bool take_argument(Words *words, const Tool *tool, Argument *argument)
     *argument = (Argument){.value = slice_of(*words->next++)};
     if (words->options_ended || argument->value.size < 2 || argument->value.data[0] != '-')
         return true;
-    argument->option = slice_take_field(&argument->value, '=');
+    if (argument->value.data[1] != '-' && is_digit(argument->value.data[2])) {
+        argument->option = slice_head(argument->value, 2); /* As in -n20. */
+        argument->value = slice_skip(argument->value, 2);
+    } else {
+        argument->option = slice_take_field(&argument->value, '=');
+    }
     argument->param = find_option(tool, argument->option);
     if (argument->param && argument->param->kind != PARAM_SWITCH && !argument->value.data &&
         words->next < words->end)
