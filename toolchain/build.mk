@@ -72,11 +72,14 @@ OBJECTS      := $(SOURCES:%.c=$(OUT)/%.o)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(OUT)/%.o)
 CORE_OBJECTS := $(filter-out $(OUT)/src/cli/%,$(OBJECTS)) $(LIBRARY_OBJECTS)
 
-$(OBJECTS) $(UNIT_OBJECTS): $(OUT)/%.o: %.c toolchain/build.mk $(UNPACKED) $(LIBC)
+$(OBJECTS) $(UNIT_OBJECTS) $(OUT)/tests/e2e/actor.o: $(OUT)/%.o: %.c toolchain/build.mk $(UNPACKED) $(LIBC)
 	@mkdir -p $(@D)
 	@$(TARGET_CC) $(LANGUAGE) $(WARNINGS) $(TARGET_FLAGS) -MMD -MP -c -o $@ $<
 
 $(OUT)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
+	@$(LINK)
+
+$(OUT)/actor: $(OUT)/tests/e2e/actor.o
 	@$(LINK)
 
 $(OUT)/coldread.debug: $(OBJECTS) $(LIBRARY_OBJECTS)
