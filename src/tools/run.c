@@ -1,4 +1,5 @@
 /* What every call goes through. */
+#include "artifacts/zone.h"
 #include "base/map.h"
 #include "tools/filters.h"
 #include "tools/tool.h"
@@ -32,6 +33,8 @@ Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *erro
         text_add(error, S("--since is later than --until, so nothing could match"));
         return WRONG_USAGE;
     }
+    if (!zone_check(scan, request->zone, error))
+        return WRONG_USAGE;
     GapFilter gaps = {.sink = {put_unless_repeated},
                       .next = scan.sink,
                       .arena = arena_split(&scan.arena, SEEN_GAPS_BYTES)};

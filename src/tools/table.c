@@ -2,8 +2,8 @@
 
 /* clang-format off */
 #define TOOLS(X) \
-    X(processes) X(connections) X(logins) X(persistence) X(accounts) X(history) \
-    X(info) X(read) X(ls) X(search) X(hints)
+    X(triage) X(host) X(processes) X(connections) X(logins) X(persistence) X(accounts) X(history) \
+    X(timeline) X(info) X(read) X(ls) X(search) X(hints)
 /* clang-format on */
 
 #define TOOL_DECLARATION(name) extern const Tool name##_tool;

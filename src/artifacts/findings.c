@@ -1,0 +1,304 @@
+#include "artifacts/findings.h"
+
+#include "artifacts/accounts.h"
+#include "artifacts/connections.h"
+#include "artifacts/history.h"
+#include "artifacts/identity.h"
+#include "artifacts/logins.h"
+#include "artifacts/persistence.h"
+#include "artifacts/processes.h"
+#include "base/sort.h"
+
+RECORD_DEFINE(Finding, FINDING_FIELDS, finding_type, .name = "finding",
+              .doc = "A file, process, account or address that a person should check");
+RECORD_DEFINE(Coverage, COVERAGE_FIELDS, coverage_type, .name = "coverage",
+              .doc = "How much of an area triage saw");
+
+enum { EVIDENCE_BYTES_MAX = 2048, SUBJECT_BYTES_MAX = PATH_BYTES_MAX + 512 };
+
+/* Each fills in what only its type has. Text that is not in the record goes into `buffer`. */
+static void of_process(const void *record, Finding *finding, Text *buffer)
+{
+    const Process *const process = record;
+    text_format(buffer, "pid %lld %.*s", (long long)process->pid.value, SLICE_ARG(process->name));
+    *finding = (Finding){.subject = text_slice(buffer),
+                         .user = process->user,
+                         .time = process->start_time,
+                         .pid = process->pid,
+                         .exe = process->exe,
+                         .cmdline = process->cmdline,
+                         .source = process->source};
+}
+
+static void of_persistence(const void *record, Finding *finding, Text *buffer)
+{
+    const Persistence *const entry = record;
+    const Slice parts[] = {entry->key_fingerprint, entry->key_comment, entry->command};
+    for (size_t i = 0; i < COUNT_OF(parts); i++) {
+        text_add(buffer, buffer->size && parts[i].size ? S(" ") : S(""));
+        text_add(buffer, parts[i]);
+    }
+    *finding = (Finding){.subject = entry->source,
+                         .user = entry->user,
+                         .time = entry->mtime,
+                         .evidence = buffer->size ? text_slice(buffer) : NO_SLICE,
+                         .source = entry->source,
+                         .line = entry->line};
+}
+
+static void of_command(const void *record, Finding *finding, Text *buffer)
+{
+    const Command *const command = record;
+    (void)buffer;
+    *finding = (Finding){.subject = command->source,
+                         .user = command->user,
+                         .time = command->time,
+                         .evidence = command->command,
+                         .source = command->source,
+                         .line = command->line};
+}
+
+static void of_account(const void *record, Finding *finding, Text *buffer)
+{
+    const Account *const account = record;
+    text_format(buffer, "uid %lld, home %.*s, shell %.*s", (long long)account->uid.value,
+                SLICE_ARG(account->home), SLICE_ARG(account->shell));
+    *finding = (Finding){.subject = account->name,
+                         .user = account->name,
+                         .evidence = text_slice(buffer),
+                         .source = account->source,
+                         .line = account->line};
+}
+
+static void of_address(const void *record, Finding *finding, Text *buffer)
+{
+    const LoginSummary *const summary = record;
+    text_format(buffer, "%lld failed, then a login as %.*s",
+                (long long)summary->failures_before.value, SLICE_ARG(summary->user));
+    *finding = (Finding){.subject = summary->address.data ? summary->address : S("the console"),
+                         .user = summary->user,
+                         .time = summary->success_time,
+                         .evidence = text_slice(buffer),
+                         .source = summary->source,
+                         .line = summary->line};
+}
+
+static void of_host(const void *record, Finding *finding, Text *buffer)
+{
+    const Identity *const identity = record;
+    (void)buffer;
+    *finding = (Finding){.subject = identity->name.data ? identity->name : S("/"),
+                         .source = identity->source};
+}
+
+static const struct Area {
+    const RecordType *type;
+    const char *name;
+    void (*describe)(const void *record, Finding *finding, Text *buffer);
+    bool typed_once; /* What people type is mostly administration: one level lower. */
+} areas[FINDING_AREAS] = {
+    {&process_type, "processes", of_process, false},
+    {&persistence_type, "persistence", of_persistence, false},
+    {&command_type, "history", of_command, true},
+    {&account_type, "accounts", of_account, false},
+    {&login_summary_type, "logins", of_address, false},
+    {&identity_type, "host", of_host, false},
+};
+
+typedef struct {
+    Finding *finding;
+    size_t area;
+    Level level, evidence_level;
+} Kept;
+
+/* Two medium signs together are a high one. */
+static Level level_of(Hints hints, const struct Area *area)
+{
+    size_t serious = 0;
+    for (HintId id = 0; id < HINT_COUNT; id++)
+        serious += hints_have(hints, id) && hint_level(id) >= LEVEL_MEDIUM;
+    const Level level = serious > 1 ? LEVEL_HIGH : hints_level(hints);
+    const bool lowered =
+        area->typed_once && level > LEVEL_LOW && !hints_have(hints, HINT_links_to_credential);
+    return lowered ? (Level)(level - 1) : level;
+}
+
+/* Cut between words, since half a secret would not be known for one. */
+static Slice shorten(Slice text)
+{
+    if (text.size <= EVIDENCE_BYTES_MAX)
+        return text;
+    text.size = EVIDENCE_BYTES_MAX;
+    while (text.size && (uint8_t)text.data[text.size - 1] > ' ')
+        text.size--;
+    return text;
+}
+
+Findings findings_begin(Arena *arena)
+{
+    Findings findings = {0};
+    const size_t share = arena_room(arena) / 4 / FINDING_AREAS;
+    findings.reserve = share / 4 * 3;
+    for (size_t i = 0; i < FINDING_AREAS; i++)
+        findings.arenas[i] = arena_split(arena, share);
+    return findings;
+}
+
+static Slice make_key(Text *key, size_t area, const Finding *finding)
+{
+    text_add_byte(key, (char)area);
+    if (finding->pid.known)
+        text_add_int(key, finding->pid.value);
+    else
+        text_add(key, finding->subject);
+    return text_slice(key);
+}
+
+static void note_peer(Findings *findings, const Connection *connection)
+{
+    const bool talks = connection->remote_address.data != NULL;
+    const Slice address = talks ? connection->remote_address : connection->local_address;
+    if (!connection->local_port.known)
+        return;
+    TEXT_LOCAL(peer, 128);
+    text_format(&peer, slice_contains(address, S(":")) ? "%s[%.*s]:%lld" : "%s%.*s:%lld",
+                talks ? "" : "listens on ", SLICE_ARG(address),
+                (long long)(talks ? connection->remote_port : connection->local_port).value);
+    for (size_t i = 0; i < connection->pids.count; i++) {
+        TEXT_LOCAL(key, 32);
+        const Finding process = {.pid = number(connection->pids.items[i])};
+        const Kept *const kept = map_find(&findings->by_subject, make_key(&key, 0, &process));
+        Slice text = text_slice(&peer);
+        if (kept &&
+            (!kept->finding->peer.data ||
+             (talks && slice_starts(kept->finding->peer, S("listens")))) &&
+            arena_keep(&findings->arenas[0], &text))
+            kept->finding->peer = text;
+    }
+}
+
+static void keep(Findings *findings, size_t area, Finding finding)
+{
+    TEXT_LOCAL(key, SUBJECT_BYTES_MAX);
+    Arena *const arena = &findings->arenas[area];
+    const Level level = level_of(finding.hints, &areas[area]);
+    Kept *kept = map_find(&findings->by_subject, make_key(&key, area, &finding));
+    /* Nearness adds nothing to a finding that stands by itself, and is all that the others have. */
+    if (kept && hints_have(finding.hints, HINT_near_finding) !=
+                    hints_have(kept->finding->hints, HINT_near_finding))
+        return;
+    finding.entries = number(kept ? kept->finding->entries.value + 1 : 1);
+    hints_merge(&finding.hints, kept ? kept->finding->hints : (Hints){0});
+
+    if (!kept) {
+        Finding *const copy = findings->counts[area][level] < FINDINGS_MAX
+                                  ? record_copy(arena, &finding_type, &finding)
+                                  : NULL;
+        kept = copy ? MAP_PUT(&findings->by_subject, arena, text_slice(&key), Kept) : NULL;
+        findings->left_out[area] += !kept;
+        if (!kept)
+            return;
+        findings->counts[area][level]++;
+        *kept = (Kept){copy, area, level, level};
+    } else if (level > kept->evidence_level ||
+               (level == kept->evidence_level && arena_room(arena) > findings->reserve)) {
+        /* Of equals the latest is shown, since entries are added at a file's end. */
+        Finding *const copy = record_copy(arena, &finding_type, &finding);
+        kept->finding = copy ? copy : kept->finding;
+        kept->evidence_level = level;
+    }
+    kept->finding->entries = finding.entries;
+    kept->finding->hints = finding.hints;
+    kept->level = level_of(finding.hints, &areas[area]);
+}
+
+void findings_note(Findings *findings, const RecordType *type, const void *record)
+{
+    const Field *const field = record_field(type, S("hints"));
+    if (!field || hints_level(FIELD_VALUE(Hints, field, record)) == LEVEL_NONE)
+        return;
+    if (type == &connection_type)
+        note_peer(findings, record);
+    for (size_t area = 0; area < FINDING_AREAS; area++) {
+        if (areas[area].type != type)
+            continue;
+        TEXT_LOCAL(buffer, 2 * EVIDENCE_BYTES_MAX);
+        Finding finding;
+        areas[area].describe(record, &finding, &buffer);
+        finding.area = slice_of(areas[area].name);
+        finding.hints = FIELD_VALUE(Hints, field, record);
+        finding.evidence = shorten(finding.evidence);
+        finding.cmdline = shorten(finding.cmdline);
+        keep(findings, area, finding);
+    }
+}
+
+Time findings_focus(const Findings *findings, int64_t reach_seconds)
+{
+    Time focus = NO_TIME;
+    size_t most = 0;
+    for (const MapEntry *a = findings->by_subject.first; a; a = a->next) {
+        const Kept *const centre = a->value;
+        const Time time = centre->finding->time;
+        if (centre->level != LEVEL_HIGH || !time.known)
+            continue;
+        size_t near = 0;
+        for (const MapEntry *b = findings->by_subject.first; b; b = b->next) {
+            const Kept *const other = b->value;
+            near += window_holds(window_around(time, reach_seconds), other->finding->time)
+                        ? other->level
+                        : 0;
+        }
+        if (near > most || (near == most && time.micros < focus.micros)) {
+            most = near;
+            focus = time;
+        }
+    }
+    return focus;
+}
+
+static int compare_kept(const void *a, const void *b, const void *context)
+{
+    const Kept *const first = a;
+    const Kept *const second = b;
+    int order = COMPARE_NUMBERS(second->level, first->level);
+    order = order ? order : field_compare(context, first->finding, second->finding);
+    return order ? order : slice_compare(first->finding->subject, second->finding->subject);
+}
+
+static void send_finding(const Kept *kept, Sink *sink)
+{
+    TEXT_LOCAL(why, 2048);
+    Finding finding = *kept->finding;
+    for (HintId id = 0; id < HINT_COUNT; id++) {
+        if (hints_have(finding.hints, id)) {
+            text_add(&why, why.size ? S("; ") : S(""));
+            text_add(&why, hint_describe(id).reason);
+        }
+    }
+    finding.level = level_name(kept->level);
+    finding.why = text_slice(&why);
+    sink_put(sink, &finding_type, &finding);
+}
+
+Level findings_send(Findings *findings, Arena scratch, Sink *sink)
+{
+    const void **const sorted = ARENA_NEW(&scratch, const void *, findings->by_subject.count);
+    size_t count = 0;
+    for (const MapEntry *entry = findings->by_subject.first; entry && sorted; entry = entry->next)
+        sorted[count++] = entry->value;
+    if (!sorted)
+        sink_gap(sink, S("/"), ERR_MEMORY, "the findings are left out: %s",
+                 status_message(ERR_MEMORY));
+    sort_pointers(sorted, count, compare_kept, record_field(&finding_type, S("time")));
+    for (size_t i = 0; i < count; i++)
+        send_finding(sorted[i], sink);
+    for (size_t area = 0; area < FINDING_AREAS; area++) {
+        if (findings->left_out[area])
+            sink_gap(sink, S("/"), ERR_LIMIT,
+                     "%zu more records with hints were not made findings; "
+                     "'%s' lists them",
+                     findings->left_out[area], areas[area].name);
+    }
+    return count ? ((const Kept *)sorted[0])->level : LEVEL_NONE;
+}

@@ -1,0 +1,207 @@
+/* Triage on one screen. On a terminal the long lists are cut short, and say so. */
+#include "artifacts/events.h"
+#include "artifacts/findings.h"
+#include "artifacts/identity.h"
+#include "output/escape.h"
+#include "output/gaps.h"
+
+enum { INDENT = 8, SCREEN_FINDINGS_MAX = 10, SCREEN_GAPS_MAX = 8, LINE_BYTES = 32 * 1024 };
+
+typedef struct {
+    HeldGaps gaps;
+    size_t gaps_dropped;
+    Text line;
+    size_t findings, high_findings, events;
+    size_t unshown[LEVEL_HIGH + 1];
+    bool findings_closed;
+    Text coverage;
+} Report;
+
+static bool begin_report(Printer *printer, Arena *arena)
+{
+    Report *const report = printer->state = ARENA_NEW(arena, Report, 1);
+    return report && gaps_begin(&report->gaps, arena) &&
+           text_reserve(&report->line, arena, LINE_BYTES) &&
+           text_reserve(&report->coverage, arena, KIB);
+}
+
+static bool on_screen(const Printer *printer)
+{
+    return printer->style.width != SIZE_MAX;
+}
+
+static void write_heading(const Printer *printer, const char *heading, const char *remark)
+{
+    writer_byte(printer->writer, '\n');
+    printer_ink(printer, INK_BOLD);
+    writer_put(printer->writer, slice_of(heading));
+    printer_ink(printer, INK_PLAIN);
+    writer_format(printer->writer, "%s\n", remark);
+}
+
+/* Adds a field to the line, if it is known, after `label` and a separator from what is there. */
+static void add(Printer *printer, const char *separator, const char *label, const RecordType *type,
+                const char *name, const void *record)
+{
+    Text *const line = &((Report *)printer->state)->line;
+    const Slice value = printer_brief(printer, type, record_field(type, slice_of(name)), record);
+    if (value.size == 0)
+        return;
+    text_add(line, slice_of(line->size ? separator : ""));
+    text_add(line, slice_of(label));
+    text_add(line, value);
+}
+
+/* Ends a line of which `column` columns are written. */
+static void write_line(Printer *printer, size_t column, bool wrap)
+{
+    Text *const line = &((Report *)printer->state)->line;
+    const size_t room = printer->style.width - column;
+    if (wrap) {
+        printer_wrap(printer, text_slice(line), column);
+    } else {
+        printer->clipped |= visible_width(text_slice(line)) > room;
+        write_clipped(printer->writer, text_slice(line), room);
+        writer_byte(printer->writer, '\n');
+    }
+    text_clear(line);
+}
+
+static void write_indented(Printer *printer, bool wrap)
+{
+    if (((Report *)printer->state)->line.size == 0)
+        return;
+    writer_spaces(printer->writer, INDENT);
+    write_line(printer, INDENT, wrap);
+}
+
+static void put_host(Printer *printer, Report *report, const Identity *host)
+{
+    if (!host->name.data)
+        text_add(&report->line, S("(no host name)"));
+    add(printer, "", "", &identity_type, "name", host);
+    text_add(&report->line, host->live == FLAG_YES ? S(" (live)") : S(" (image)"));
+    add(printer, ": ", "", &identity_type, "distribution", host);
+    add(printer, ", ", "Linux ", &identity_type, "kernel", host);
+    add(printer, ", ", "", &identity_type, "architecture", host);
+    printer_ink(printer, INK_BOLD);
+    write_line(printer, 0, true);
+    printer_ink(printer, INK_PLAIN);
+    text_add(&report->line, S("Times are UTC."));
+    add(printer, " ", "Its zone is ", &identity_type, "zone", host);
+    text_add(&report->line, host->zone.size ? S(".") : S(""));
+    add(printer, " ", "It booted at ", &identity_type, "boot_time", host);
+    text_add(&report->line, host->boot_time.known ? S(".") : S(""));
+    write_line(printer, 0, true);
+    write_heading(printer, "Findings", ": hints for a person to check, not verdicts");
+}
+
+static void put_finding(Printer *printer, Report *report, const Finding *finding)
+{
+    static const char *const labels[] = {"", "LOW", "MEDIUM", "HIGH"};
+    static const Ink inks[] = {INK_PLAIN, INK_PLAIN, INK_YELLOW, INK_RED};
+    Level level = LEVEL_HIGH;
+    while (level > LEVEL_LOW && !slice_equal(level_name(level), finding->level))
+        level--;
+    report->high_findings += level == LEVEL_HIGH && finding->time.known;
+    if (report->findings++ >= SCREEN_FINDINGS_MAX && on_screen(printer)) {
+        report->unshown[level]++;
+        return;
+    }
+    printer_ink(printer, inks[level]);
+    writer_format(printer->writer, "%-*s", INDENT, labels[level]);
+    printer_ink(printer, INK_PLAIN);
+
+    const RecordType *const type = &finding_type;
+    const bool is_file = slice_equal(finding->subject, finding->source);
+    add(printer, "", "", type, "subject", finding);
+    if (!is_file)
+        add(printer, ", ", "", type, "source", finding);
+    add(printer, ":", "", type, "line", finding);
+    add(printer, ", ", "user ", type, "user", finding);
+    add(printer, ", ", "", type, "time", finding);
+    write_line(printer, INDENT, true);
+
+    add(printer, "", "", type, "why", finding);
+    if (finding->entries.value > 1 && !hints_have(finding->hints, HINT_near_finding))
+        text_format(&report->line, " (%lld entries)", (long long)finding->entries.value);
+    write_indented(printer, true);
+
+    add(printer, "", "> ", type, finding->exe.data ? "exe" : "cmdline", finding);
+    add(printer, "", "> ", type, "evidence", finding);
+    add(printer, ", ", slice_starts(finding->peer, S("listens")) ? "" : "talks to ", type, "peer",
+        finding);
+    write_indented(printer, false);
+}
+
+static void close_findings(Printer *printer, Report *report)
+{
+    if (report->findings_closed)
+        return;
+    report->findings_closed = true;
+    if (report->findings == 0)
+        writer_put(printer->writer, S("  none in what could be seen\n"));
+    if (report->findings > SCREEN_FINDINGS_MAX && on_screen(printer)) {
+        writer_format(printer->writer, "  and more: %zu high, %zu medium, %zu low\n",
+                      report->unshown[LEVEL_HIGH], report->unshown[LEVEL_MEDIUM],
+                      report->unshown[LEVEL_LOW]);
+        printer->clipped = true;
+    }
+}
+
+static void put_event(Printer *printer, Report *report, const Event *event)
+{
+    close_findings(printer, report);
+    if (report->events++ == 0)
+        write_heading(printer, report->high_findings ? "Around then" : "Latest logins",
+                      ": 'coldread timeline' has the rest");
+    add(printer, "", "  ", &event_type, "time", event);
+    text_format(&report->line, "  %-7.*s", SLICE_ARG(event->kind));
+    add(printer, "  ", "", &event_type, "summary", event);
+    write_line(printer, 0, false);
+}
+
+static void put_coverage(Report *report, const Coverage *coverage)
+{
+    const bool whole = slice_equal(coverage->state, S("read"));
+    text_format(&report->coverage, "%s%.*s ", report->coverage.size ? ", " : "",
+                SLICE_ARG(coverage->area));
+    if (whole)
+        text_add_int(&report->coverage, coverage->records.value);
+    else if (coverage->records.value)
+        text_format(&report->coverage, "%lld (%.*s)", (long long)coverage->records.value,
+                    SLICE_ARG(coverage->state));
+    else
+        text_format(&report->coverage, "(%.*s)", SLICE_ARG(coverage->state));
+}
+
+static void put_record(Printer *printer, const RecordType *type, const void *record)
+{
+    Report *const report = printer->state;
+    if (type == &identity_type)
+        put_host(printer, report, record);
+    else if (type == &finding_type)
+        put_finding(printer, report, record);
+    else if (type == &event_type)
+        put_event(printer, report, record);
+    else if (type == &coverage_type)
+        put_coverage(report, record);
+    else
+        report->gaps_dropped += !gaps_hold(&report->gaps, record);
+}
+
+static void end_report(Printer *printer)
+{
+    Report *const report = printer->state;
+    close_findings(printer, report);
+    write_heading(printer, "Coverage",
+                  printer->gap_count ? ": records read" : ": records read, with no gaps");
+    writer_spaces(printer->writer, 2);
+    printer_wrap(printer, text_slice(&report->coverage), 2);
+    gaps_list(&report->gaps, printer, on_screen(printer) ? SCREEN_GAPS_MAX : SIZE_MAX);
+    if (report->gaps_dropped)
+        writer_format(printer->writer, "  and %zu others, which --format jsonl lists\n",
+                      report->gaps_dropped);
+}
+
+const Layout report_layout = {begin_report, put_record, end_report};

@@ -1,0 +1,63 @@
+#include "tools/nearest.h"
+
+#include "base/sort.h"
+#include "hints/hints.h"
+
+/* Logins and what has hints tell the story, so the rest count as further than any of them. */
+static int64_t distance(const Nearest *nearest, const Event *event)
+{
+    const int64_t seconds = time_seconds(event->time);
+    if (!nearest->focus.known)
+        return -seconds;
+    const int64_t apart = seconds - time_seconds(nearest->focus);
+    const bool telling =
+        slice_equal(event->kind, S("login")) || hints_level(event->hints) > LEVEL_NONE;
+    return (apart < 0 ? -apart : apart) + (telling ? 0 : SECONDS_PER_DAY);
+}
+
+static bool put_if_near(Sink *sink, const RecordType *type, const void *record)
+{
+    Nearest *const nearest = (Nearest *)sink;
+    const Event *const event = record;
+    if (type != &event_type || !event->time.known || !window_holds(nearest->window, event->time) ||
+        (!nearest->focus.known && !slice_equal(event->kind, S("login"))) ||
+        event->summary.size + event->source.size + event->user.size > NEAREST_EVENT_BYTES / 2)
+        return true;
+
+    size_t slot = nearest->count;
+    if (slot == nearest->count_max) {
+        slot = 0;
+        for (size_t i = 1; i < nearest->count; i++) {
+            if (distance(nearest, nearest->events[i]) > distance(nearest, nearest->events[slot]))
+                slot = i;
+        }
+        if (distance(nearest, event) >= distance(nearest, nearest->events[slot]))
+            return true;
+    }
+    Arena storage = nearest->slots[slot];
+    const Event *const copy = record_copy(&storage, type, event);
+    if (copy) {
+        nearest->events[slot] = copy;
+        nearest->count += slot == nearest->count;
+    }
+    return true;
+}
+
+Nearest nearest_begin(Arena *arena, Time focus, int64_t reach_seconds)
+{
+    Nearest nearest = {.sink = {put_if_near, false},
+                       .focus = focus,
+                       .window = focus.known ? window_around(focus, reach_seconds)
+                                             : (Window){NO_TIME, NO_TIME},
+                       .count_max = focus.known ? NEAREST_EVENTS_MAX : NEAREST_LOGINS_MAX};
+    for (size_t i = 0; i < nearest.count_max; i++)
+        nearest.slots[i] = arena_split(arena, NEAREST_EVENT_BYTES);
+    return nearest;
+}
+
+void nearest_send(Nearest *nearest, Sink *sink)
+{
+    sort_pointers(nearest->events, nearest->count, event_compare, NULL);
+    for (size_t i = 0; i < nearest->count; i++)
+        sink_put(sink, &event_type, nearest->events[i]);
+}
