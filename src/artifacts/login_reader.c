@@ -150,6 +150,19 @@ static void report_time(LoginReader *reader, const Line *line, LogTime time)
                   (long long)line->number);
 }
 
+/* Where CRs alone end the lines, the whole file is one, and its last address would pass for that
+ * of its first message. */
+static void stop_at_carriage_return(LoginReader *reader, Line *line)
+{
+    const size_t at = slice_find_byte(slice_trim(line->text), '\r');
+    if (at == NOT_FOUND)
+        return;
+    line->text = slice_head(line->text, at);
+    line->cut = true;
+    lines_gap(&reader->lines, ERR_MALFORMED,
+              "line 1 was read only up to a carriage return; a log's lines end in line feeds");
+}
+
 static bool read_line(LoginReader *reader, const Line *line)
 {
     SyslogHead head;
@@ -187,6 +200,8 @@ bool login_reader_next(LoginReader *reader)
 {
     for (;;) {
         for (Line line; reader->is_open && lines_next(&reader->lines, &line);) {
+            if (line.number == 1)
+                stop_at_carriage_return(reader, &line);
             if (read_line(reader, &line))
                 return true;
         }

@@ -1,7 +1,9 @@
 """history: the three shells' files, in every home."""
 import os
+import shutil
+import subprocess
 
-from harness import ask, corpus, link, place, run, same, write
+from harness import Answer, ask, corpus, link, place, program, run, same, write
 
 BASH = "/root/.bash_history"
 ZSH = "/root/.zsh_history"
@@ -84,6 +86,18 @@ def test_a_history_that_is_no_file_is_a_gap(root):
     os.close(pipe)
     same(answer.column("command"), ["id"])
     same([cause for _, cause in answer.causes()], ["not_regular", "null_link", "link_loop"])
+
+
+def test_an_unreadable_history_says_what_root_would_add(root):
+    write(root, "/etc/passwd", "root:x:0:0::/root:/bin/bash\n")
+    write(root, BASH, "id\n", mode=0)
+    write(root, "/home/a/.bash_history", "w\n")
+    copy = shutil.copy(program()[0], root.parent)  # The checkout may be closed to others.
+    done = subprocess.run([copy, "--root", root, "history", "--format", "jsonl"], check=True,
+                          capture_output=True, user=65534 if os.geteuid() == 0 else None)
+    answer = Answer(done.stdout)
+    same((answer.column("command"), answer.causes()), (["w"], [(BASH, "denied")]))
+    assert "as root" in answer.gaps[0]["reason"]
 
 
 def test_a_history_that_leads_to_a_credential_is_not_read(root):

@@ -197,6 +197,16 @@ def test_lines_that_are_not_syslog_are_counted(root):
     assert answer.gaps[0]["reason"].endswith("2, from line 2"), answer.gaps
 
 
+def test_other_line_ends(root):
+    text = ssh("Failed") + ssh("Accepted", address="192.0.2.8")
+    log(root, text.replace("\n", "\r\n"))
+    answer = ask(root, "logins")
+    same((answer.column("address"), answer.gaps), (["192.0.2.7", "192.0.2.8"], []))
+    log(root, text.replace("\n", "\r"))
+    answer = ask(root, "logins")
+    same((answer.column("address"), answer.causes()), (["192.0.2.7"], [(AUTH, "malformed")]))
+
+
 def test_reading_leaves_the_access_time(root):
     path = log(root, ssh("Failed"))
     os.utime(path, (epoch("2024-01-01T00:00:00Z"), path.stat().st_mtime))
