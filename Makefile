@@ -29,24 +29,24 @@ demo:
 	@python3 tests/drill/plant.py build/drill/db-prod-01
 	build/coldread --root build/drill/db-prod-01
 
-test-programs: all $(OUT)/unit-tests $(OUT)/actor
+test-programs: all $(OUT)/unit-tests $(OUT)/actor $(OUT)/reference
 
 test:
 	@toolchain/setup.sh test
 	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 
-docs: all
+docs: all $(OUT)/reference
 	@python3 tests/e2e/generated_docs.py
 
-C_FILES := $(sort $(shell find src tests -name '*.[ch]'))
+C_FILES := $(sort $(shell find src tests toolchain -name '*.[ch]'))
 
 lint:
 	@toolchain/setup.sh lint
 	@$(MAKE) lint-checks
 
 lint-checks: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
-	clang-format --dry-run --Werror $$(find src tests -name '*.[ch]')
+	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
 	shellcheck .ci/run toolchain/*.sh
 	/usr/bin/flake8 tests
 	toolchain/check-layers.sh src

@@ -71,12 +71,16 @@ $(foreach l,$(LIBRARIES),$(eval $(call library_rules,$l)))
 OBJECTS      := $(SOURCES:%.c=$(OUT)/%.o)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(OUT)/%.o)
 CORE_OBJECTS := $(filter-out $(OUT)/src/cli/%,$(OBJECTS)) $(LIBRARY_OBJECTS)
+ALL_OBJECTS  := $(OBJECTS) $(UNIT_OBJECTS) $(OUT)/tests/e2e/actor.o $(OUT)/toolchain/reference.o
 
-$(OBJECTS) $(UNIT_OBJECTS) $(OUT)/tests/e2e/actor.o: $(OUT)/%.o: %.c toolchain/build.mk $(UNPACKED) $(LIBC)
+$(ALL_OBJECTS): $(OUT)/%.o: %.c toolchain/build.mk $(UNPACKED) $(LIBC)
 	@mkdir -p $(@D)
 	@$(TARGET_CC) $(LANGUAGE) $(WARNINGS) $(TARGET_FLAGS) -MMD -MP -c -o $@ $<
 
 $(OUT)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
+	@$(LINK)
+
+$(OUT)/reference: $(OUT)/toolchain/reference.o $(CORE_OBJECTS)
 	@$(LINK)
 
 $(OUT)/actor: $(OUT)/tests/e2e/actor.o
@@ -94,4 +98,4 @@ else
 endif
 	@echo "built $@"
 
--include $(OBJECTS:.o=.d) $(UNIT_OBJECTS:.o=.d)
+-include $(ALL_OBJECTS:.o=.d)

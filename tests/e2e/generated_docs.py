@@ -1,0 +1,23 @@
+"""The parts of the docs that the program writes. Run as a script, it rewrites them."""
+import re
+import subprocess
+import sys
+
+sys.dont_write_bytecode = True
+import harness  # noqa: E402
+
+
+def generate(root):
+    """Each file's path, with what it should hold."""
+    subprocess.run([sys.executable, harness.REPOSITORY / "tests/drill/plant.py", root], check=True)
+    demo = harness.run(root, builds=[harness.NATIVE]).stdout.decode()
+    readme = harness.REPOSITORY / "README.md"
+    before, after = re.split(r"(?<=```text\n).*?(?=```)", readme.read_text(), 1, re.DOTALL)
+    reference = subprocess.check_output(harness.program(name="reference"), text=True)
+    return {readme: before + demo + after, harness.REPOSITORY / "docs/reference.md": reference}
+
+
+if __name__ == "__main__":
+    with harness.workspace() as directory:
+        for path, text in generate(directory).items():
+            path.write_text(text)

@@ -1,0 +1,44 @@
+"""The build's own checks, each shown to fail on what it is there to catch."""
+import subprocess
+
+import generated_docs
+import harness
+from harness import REPOSITORY, same, write
+
+
+def script(name, *arguments, **environment):
+    return subprocess.run([REPOSITORY / "toolchain" / name, *arguments], capture_output=True,
+                          text=True, env={"PATH": "/usr/bin:/bin", **environment})
+
+
+def test_the_link_check_refuses_what_the_binary_must_not_have(root):
+    source = write(root, "/a.c", "#include <stdlib.h>\n#include <sys/socket.h>\n#include <unistd.h>\n"
+                   "int main(int c, char **v) { return execv(malloc(c), v) + socket(c, c, c); }\n")
+    for flags, complaints in (
+        (["-static", "-Wl,-z,norelro,-z,execstack"],
+         ["an allocator", "an exec call", "a socket call", "not position-independent", "no RELRO",
+          "executable stack"]),
+        (["-fno-stack-protector"], ["has an interpreter", "shared library", "no stack protector"]),
+    ):
+        subprocess.run(["gcc", *flags, "-o", root / "a", source], check=True)
+        done = script("check-binary.sh", root / "a")
+        same((done.returncode, [text for text in complaints if text not in done.stderr]), (1, []))
+    same(script("check-binary.sh", harness.program(name="coldread.debug")[-1]).returncode, 0)
+
+
+def test_the_layer_check_refuses_an_include_that_points_up(root):
+    for text, status in (('#include "base/slice.h"\n', 0), ('#include "host/host.h"\n', 1),
+                         ('#include "base/../host/host.h"\n', 1), ("#include <unistd.h>\n", 1)):
+        write(root, "/formats/a.c", text)
+        same(script("check-layers.sh", root).returncode, status)
+
+
+def test_a_tarball_without_the_pinned_hash_is_refused(root):
+    write(root, "/mirror/a.tar.gz", "something else")
+    done = script("fetch.sh", "a/a/a.tar.gz", "0" * 64, root / "out", MIRROR=str(root / "mirror"))
+    assert done.returncode == 1 and "pinned SHA-256" in done.stderr and not (root / "out").exists()
+
+
+def test_generated_docs_are_current(root):
+    for path, text in generated_docs.generate(root).items():
+        assert path.read_text() == text, f"{path.name} is out of date: run 'make docs'"
