@@ -1,12 +1,8 @@
 #include "artifacts/findings.h"
 
-#include "artifacts/accounts.h"
 #include "artifacts/connections.h"
-#include "artifacts/history.h"
-#include "artifacts/identity.h"
-#include "artifacts/logins.h"
-#include "artifacts/persistence.h"
-#include "artifacts/processes.h"
+#include "artifacts/finding_areas.h"
+#include "base/path.h"
 #include "base/sort.h"
 
 RECORD_DEFINE(Finding, FINDING_FIELDS, finding_type, .name = "finding",
@@ -16,95 +12,6 @@ RECORD_DEFINE(Coverage, COVERAGE_FIELDS, coverage_type, .name = "coverage",
 
 enum { EVIDENCE_BYTES_MAX = 2048, SUBJECT_BYTES_MAX = PATH_BYTES_MAX + 512 };
 
-/* Each fills in what only its type has. Text that is not in the record goes into `buffer`. */
-static void of_process(const void *record, Finding *finding, Text *buffer)
-{
-    const Process *const process = record;
-    text_format(buffer, "pid %lld %.*s", (long long)process->pid.value, SLICE_ARG(process->name));
-    *finding = (Finding){.subject = text_slice(buffer),
-                         .user = process->user,
-                         .time = process->start_time,
-                         .pid = process->pid,
-                         .exe = process->exe,
-                         .cmdline = process->cmdline,
-                         .source = process->source};
-}
-
-static void of_persistence(const void *record, Finding *finding, Text *buffer)
-{
-    const Persistence *const entry = record;
-    const Slice parts[] = {entry->key_fingerprint, entry->key_comment, entry->command};
-    for (size_t i = 0; i < COUNT_OF(parts); i++) {
-        text_add(buffer, buffer->size && parts[i].size ? S(" ") : S(""));
-        text_add(buffer, parts[i]);
-    }
-    *finding = (Finding){.subject = entry->source,
-                         .user = entry->user,
-                         .time = entry->mtime,
-                         .evidence = buffer->size ? text_slice(buffer) : NO_SLICE,
-                         .source = entry->source,
-                         .line = entry->line};
-}
-
-static void of_command(const void *record, Finding *finding, Text *buffer)
-{
-    const Command *const command = record;
-    (void)buffer;
-    *finding = (Finding){.subject = command->source,
-                         .user = command->user,
-                         .time = command->time,
-                         .evidence = command->command,
-                         .source = command->source,
-                         .line = command->line};
-}
-
-static void of_account(const void *record, Finding *finding, Text *buffer)
-{
-    const Account *const account = record;
-    text_format(buffer, "uid %lld, home %.*s, shell %.*s", (long long)account->uid.value,
-                SLICE_ARG(account->home), SLICE_ARG(account->shell));
-    *finding = (Finding){.subject = account->name,
-                         .user = account->name,
-                         .evidence = text_slice(buffer),
-                         .source = account->source,
-                         .line = account->line};
-}
-
-static void of_address(const void *record, Finding *finding, Text *buffer)
-{
-    const LoginSummary *const summary = record;
-    text_format(buffer, "%lld failed, then a login as %.*s",
-                (long long)summary->failures_before.value, SLICE_ARG(summary->user));
-    *finding = (Finding){.subject = summary->address.data ? summary->address : S("the console"),
-                         .user = summary->user,
-                         .time = summary->success_time,
-                         .evidence = text_slice(buffer),
-                         .source = summary->source,
-                         .line = summary->line};
-}
-
-static void of_host(const void *record, Finding *finding, Text *buffer)
-{
-    const Identity *const identity = record;
-    (void)buffer;
-    *finding = (Finding){.subject = identity->name.data ? identity->name : S("/"),
-                         .source = identity->source};
-}
-
-static const struct Area {
-    const RecordType *type;
-    const char *name;
-    void (*describe)(const void *record, Finding *finding, Text *buffer);
-    bool typed_once; /* What people type is mostly administration: one level lower. */
-} areas[FINDING_AREAS] = {
-    {&process_type, "processes", of_process, false},
-    {&persistence_type, "persistence", of_persistence, false},
-    {&command_type, "history", of_command, true},
-    {&account_type, "accounts", of_account, false},
-    {&login_summary_type, "logins", of_address, false},
-    {&identity_type, "host", of_host, false},
-};
-
 typedef struct {
     Finding *finding;
     size_t area;
@@ -112,14 +19,14 @@ typedef struct {
 } Kept;
 
 /* Two medium signs together are a high one. */
-static Level level_of(Hints hints, const struct Area *area)
+static Level level_of(Hints hints, bool everyday)
 {
     size_t serious = 0;
     for (HintId id = 0; id < HINT_COUNT; id++)
         serious += hints_have(hints, id) && hint_level(id) >= LEVEL_MEDIUM;
     const Level level = serious > 1 ? LEVEL_HIGH : hints_level(hints);
     const bool lowered =
-        area->typed_once && level > LEVEL_LOW && !hints_have(hints, HINT_links_to_credential);
+        everyday && level > LEVEL_LOW && !hints_have(hints, HINT_links_to_credential);
     return lowered ? (Level)(level - 1) : level;
 }
 
@@ -177,11 +84,11 @@ static void note_peer(Findings *findings, const Connection *connection)
     }
 }
 
-static void keep(Findings *findings, size_t area, Finding finding)
+static void keep(Findings *findings, size_t area, Finding finding, bool everyday)
 {
     TEXT_LOCAL(key, SUBJECT_BYTES_MAX);
     Arena *const arena = &findings->arenas[area];
-    const Level level = level_of(finding.hints, &areas[area]);
+    const Level level = level_of(finding.hints, everyday);
     Kept *kept = map_find(&findings->by_subject, make_key(&key, area, &finding));
     /* Nearness adds nothing to a finding that stands by itself, and is all that the others have. */
     if (kept && hints_have(finding.hints, HINT_near_finding) !=
@@ -209,7 +116,7 @@ static void keep(Findings *findings, size_t area, Finding finding)
     }
     kept->finding->entries = finding.entries;
     kept->finding->hints = finding.hints;
-    kept->level = level_of(finding.hints, &areas[area]);
+    kept->level = level_of(finding.hints, everyday);
 }
 
 void findings_note(Findings *findings, const RecordType *type, const void *record)
@@ -220,16 +127,16 @@ void findings_note(Findings *findings, const RecordType *type, const void *recor
     if (type == &connection_type)
         note_peer(findings, record);
     for (size_t area = 0; area < FINDING_AREAS; area++) {
-        if (areas[area].type != type)
+        if (finding_areas[area].type != type)
             continue;
         TEXT_LOCAL(buffer, 2 * EVIDENCE_BYTES_MAX);
         Finding finding;
-        areas[area].describe(record, &finding, &buffer);
-        finding.area = slice_of(areas[area].name);
+        const bool everyday = finding_areas[area].describe(record, &finding, &buffer);
+        finding.area = slice_of(finding_areas[area].name);
         finding.hints = FIELD_VALUE(Hints, field, record);
         finding.evidence = shorten(finding.evidence);
         finding.cmdline = shorten(finding.cmdline);
-        keep(findings, area, finding);
+        keep(findings, area, finding, everyday);
     }
 }
 
@@ -298,7 +205,7 @@ Level findings_send(Findings *findings, Arena scratch, Sink *sink)
             sink_gap(sink, S("/"), ERR_LIMIT,
                      "%zu more records with hints were not made findings; "
                      "'%s' lists them",
-                     findings->left_out[area], areas[area].name);
+                     findings->left_out[area], finding_areas[area].name);
     }
     return count ? ((const Kept *)sorted[0])->level : LEVEL_NONE;
 }

@@ -26,6 +26,17 @@ void path_add(Text *path, Slice name)
     text_add(path, name);
 }
 
+void path_add_plainly(Text *path, Slice rest)
+{
+    while (rest.size) {
+        const Slice name = slice_take_field(&rest, '/');
+        if (slice_equal(name, S("..")))
+            path->size = path_parent(text_slice(path)).size;
+        else if (name.size && !slice_equal(name, S(".")))
+            path_add(path, name);
+    }
+}
+
 Slice path_join(Text *path, Slice directory, Slice name)
 {
     text_clear(path);

@@ -17,5 +17,8 @@ bool path_within(Slice path, Slice directory);
 /* Appends `name` with exactly one slash before it. */
 void path_add(Text *path, Slice name);
 
+/* Appends each component of `rest`, taking "." and ".." as text. */
+void path_add_plainly(Text *path, Slice rest);
+
 /* Replaces the contents of `path` with directory/name. */
 Slice path_join(Text *path, Slice directory, Slice name);

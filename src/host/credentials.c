@@ -52,9 +52,9 @@ static const char credential_directories[] =
     "*/.aws/sso/cache/* */.aws/cli/cache/* */gcloud/legacy_credentials/* */etc/ssl/private/* "
     "*/run/secrets/* */run/credentials/* */kubernetes.io~secret/*";
 
-static const char copy_suffixes[] =
-    "gz xz zst lz4 bz2 z bak bk bkp old orig backup save sav copy tmp new sw? dpkg-* ucf-* rpmsave "
-    "rpmnew rpmorig pacsave pacnew apk-new";
+static const char copy_suffixes[] = "gz xz zst lz4 bz2 z bak bk bkp old orig backup save sav copy "
+                                    "tmp new sw? dpkg dist ucf apk rpmsave "
+                                    "rpmnew rpmorig pacsave pacnew";
 
 /* Removes one mark of a backup or compressed copy. */
 static bool strip_copy_suffix(Slice *name)

@@ -6,6 +6,9 @@
 
 enum { NAME_BYTES_MAX = 255, CREDENTIAL_INODES_MAX = 512, KNOWN_DEVICES_MAX = 32 };
 
+/* With PathFlags: the file is about to be read, so its names matter. */
+enum { PATH_TO_READ = 1 << 7 };
+
 typedef enum { FS_ORDINARY, FS_PROC, FS_SYS, FS_OTHER_KERNEL } FsKind;
 
 typedef struct {
@@ -47,7 +50,7 @@ typedef struct {
     int directory;
     char name[NAME_BYTES_MAX + 1];
     FileInfo info;
-    bool credential_name; /* By the asked path, the resolved one, or a link between them. */
+    bool credential_name; /* One of the links on the way made it a credential file's path. */
 } Place;
 
 /* Takes over the descriptor of the root directory. NULL when the arena is full. */

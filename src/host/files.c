@@ -98,6 +98,7 @@ static Status open_regular(Host *host, const Place *place, HostFile *file)
 
 static Status find_file(Host *host, Slice path, unsigned flags, Place *place, bool *credential)
 {
+    flags |= PATH_TO_READ;
     Status status = door_resolve(host, path, flags, place);
     /* Only a file with a second name can be a user's credential file under another. */
     if (status == OK && place->info.type == FILE_REGULAR && place->info.links > 1 &&
@@ -107,8 +108,7 @@ static Status find_file(Host *host, Slice path, unsigned flags, Place *place, bo
     }
     *credential = status == OK && place->info.type == FILE_REGULAR &&
                   (place->credential_name || credential_inode(host, &place->info) ||
-                   credential_path(host_resolved(host)) ||
-                   (!slice_equal(path, host_resolved(host)) && credential_path(path)));
+                   credential_path(host_resolved(host)));
     return status;
 }
 

@@ -68,7 +68,16 @@ static bool is_magic_link(const Place *place)
            sys_fs_kind(place->directory, ".") == FS_PROC;
 }
 
-static Status follow_link(Resolution *r, const Place *place)
+/* A path is judged under each name that it has on the way: ~/.ssh may be a link to anywhere. */
+static bool leads_to_credential_name(const Resolution *r)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    text_add(&path, text_slice(&r->host->resolved));
+    path_add_plainly(&path, r->rest);
+    return credential_path(text_slice(&path));
+}
+
+static Status follow_link(Resolution *r, Place *place)
 {
     const bool from_caller = r->flags & PATH_FROM_CALLER;
     TEXT_LOCAL(target, PATH_BYTES_MAX);
@@ -82,6 +91,7 @@ static Status follow_link(Resolution *r, const Place *place)
     if (target.size + r->rest.size > sizeof r->storage)
         return ERR_TOO_DEEP;
 
+    place->credential_name |= (r->flags & PATH_TO_READ) && leads_to_credential_name(r);
     const bool absolute = slice_starts(text_slice(&target), S("/"));
     if (absolute && from_caller && !r->host->is_reader)
         return ERR_OUTSIDE;
@@ -125,8 +135,6 @@ static Status step(Resolution *r, Slice name, Place *place, bool *arrived)
     if (status != OK)
         return status;
     *arrived = place->info.type != FILE_LINK || (r->flags & PATH_NOFOLLOW);
-    if (!*arrived && credential_path(text_slice(&host->resolved)))
-        place->credential_name = true;
     return *arrived ? OK : follow_link(r, place);
 }
 

@@ -36,7 +36,8 @@ static void write_heading(const Printer *printer, const char *heading, const cha
     printer_ink(printer, INK_BOLD);
     writer_put(printer->writer, slice_of(heading));
     printer_ink(printer, INK_PLAIN);
-    writer_format(printer->writer, "%s\n", remark);
+    const bool fits = strlen(heading) + strlen(remark) <= printer->style.width;
+    writer_format(printer->writer, "%s\n", fits ? remark : "");
 }
 
 /* Adds a field to the line, if it is known, after `label` and a separator from what is there. */
@@ -93,7 +94,10 @@ static void put_host(Printer *printer, Report *report, const Identity *host)
     add(printer, " ", "It booted at ", &identity_type, "boot_time", host);
     text_add(&report->line, host->boot_time.known ? S(".") : S(""));
     write_line(printer, 0, true);
-    write_heading(printer, "Findings", ": hints for a person to check, not verdicts");
+    write_heading(printer, "Findings", "");
+    printer_ink(printer, INK_FAINT);
+    printer_wrap(printer, S("Hints for a person to check, not verdicts."), 0);
+    printer_ink(printer, INK_PLAIN);
 }
 
 static void put_finding(Printer *printer, Report *report, const Finding *finding)

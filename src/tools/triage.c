@@ -94,7 +94,8 @@ static bool put_if_changed_then(Sink *sink, const RecordType *type, const void *
         return true;
     Persistence entry = *(const Persistence *)record;
     /* What is under /run is written at every boot. */
-    if (window_holds(near->window, entry.mtime) && !path_within(entry.source, S("/run"))) {
+    if (hints_level(entry.hints) == LEVEL_NONE && window_holds(near->window, entry.mtime) &&
+        !path_within(entry.source, S("/run"))) {
         hints_add(&entry.hints, HINT_near_finding);
         findings_note(near->findings, type, &entry);
     }

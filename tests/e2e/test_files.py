@@ -39,7 +39,8 @@ def test_ls_lists_a_directory_of_any_size_once(root):
         write(root, f"/d/{name}", mtime="2020-01-01T00:00:00Z")
     wanted = sorted(f"/d/{name}" for name in names)
     same(ask(root, "ls", "/d/").column("path"), wanted)
-    same(sorted(ask(root, "ls", "/d", "--memory", "4M").column("path")), wanted)
+    for build in harness.BUILDS:
+        same(sorted(ask(root, "ls", "/d", "--memory", "4M", builds=[build]).column("path")), wanted)
     write(root, "/d/new", mtime="2024-07-01T23:59:59.5Z")
     same(ask(root, "ls", "/d", "--since", "2024-07-01", "--until", "2024-07-01").column("path"),
          ["/d/new"])
@@ -112,7 +113,7 @@ def test_bad_files_are_gaps_and_the_rest_is_searched(root):
     write(root, "/d/cut.gz", packed[:len(packed) // 2])
     write(root, "/d/damaged.gz", gzip.compress(b"needle\n")[:-8] + bytes(8))
     write(root, "/d/other.xz", lzma.compress(b"needle"))
-    write(root, "/d/nuls", b"needle\n" + bytes(200000) + b"needle\n")
+    write(root, "/d/nuls", b"needle\n" + b"hay\n" * 2000 + bytes(200000) + b"needle\n")
     write(root, "/d/false-utf16", "text\n".encode("utf-16") + b" \0" * 3000 + b"needle " * 20)
     write(root, "/d/" + "a/" * 127 + "near", "needle\n")
     write(root, "/d/" + "a/" * 128 + "far", "needle\n")
@@ -120,10 +121,10 @@ def test_bad_files_are_gaps_and_the_rest_is_searched(root):
     link(root, "/d/loop", "loop")
     answer = ask(root, "search", "needle", "/d")
     same([(source.split("/")[-1], cause) for source, cause in answer.causes()], [
-        ("far", "limit"), ("cut.gz", "cut_short"), ("damaged.gz", "malformed"),
+        ("a", "limit"), ("cut.gz", "cut_short"), ("damaged.gz", "malformed"),
         ("false-utf16", "malformed"), ("fifo", "not_regular"), ("nuls", "malformed"),
         ("other.xz", "unsupported")])
-    assert "200000 NUL bytes at offset 7" in answer.gaps[5]["reason"]
+    assert "200000 NUL bytes at offset 8007" in answer.gaps[5]["reason"]
     same({source.split("/")[-1] for source in answer.column("source")},
          {"near", "cut.gz", "damaged.gz", "nuls"})
     assert len(answer.where(source="/d/cut.gz")) > 5000 and len(answer.where(source="/d/nuls")) == 2

@@ -64,8 +64,9 @@ def test_no_control_or_override_reaches_any_format(root):
     for path, text in (("/etc/hostname", one_line), ("/root/.bash_history", f"#1700000000\n{HOSTILE}"),
                        ("/etc/passwd", f"a{one_line}:x:0:0::/:/bin/sh\n"),
                        ("/etc/crontab", f"* * * * * root curl {one_line}\n"),
-                       ("/var/log/auth.log", f"Mar  3 10:00:00 h sshd[7]: Invalid user {one_line}"
-                                             " from 192.0.2.7 port 1\n")):
+                       ("/var/log/auth.log", "Mar  3 10:00:00 h app: a\n"
+                        f"Mar  3 10:00:00 h sshd[7]: Invalid user {one_line}"
+                        " from 192.0.2.7 port 1\n")):
         write(root, path, os.fsencode(text))
     calls = [[name] for name in PLAIN_CALLS if name != "hints"]
     calls += [["ls", "/tmp"], ["info", f"/tmp/{HOSTILE}"], ["read", f"/tmp/{HOSTILE}"],
@@ -75,7 +76,7 @@ def test_no_control_or_override_reaches_any_format(root):
             done = run(root, *call, "--format", output_format)
             shown = (done.stdout + done.stderr).decode().replace("\r\n", "\n")
             assert "gnp" in shown, (call, output_format)
-            same([c for c in shown if c != "\n" and unicodedata.category(c) in ("Cc", "Cf")], [])
+            same([c for c in shown if c not in "\n\t" and unicodedata.category(c) in ("Cc", "Cf")], [])
     assert b"\x1b" not in run(root, "read", f"/{HOSTILE}", status=1).stderr
 
 

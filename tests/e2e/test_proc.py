@@ -124,7 +124,7 @@ def test_corpus_socket_tables(root):
         same(collections.Counter(answer.column("state")), states)
         same((answer.column(*ends)[0], answer.column(*ends)[-1]), (first, last))
     names = [name[0] for name in table("goprocinfo-net_unix").column("local_address") if name]
-    same((len(table("goprocinfo-net_unix")), names.count("@"), len(names)), (140, 4, 12))
+    same((len(table("goprocinfo-net_unix")), names.count("@"), names.count("/")), (140, 4, 12))
     unix = table("jc-net_unix").column("inode", "local_address")
     same((len(unix), unix[0]), (130, (42776, "/var/snap/lxd/common/lxd/unix.socket")))
     table("goprocinfo-net_packet").one(inode=367, detail="all protocols on interface 2")

@@ -45,7 +45,7 @@ def test_staged_files_appear_once_and_untimed_commands_are_a_gap(root):
     write(root, "/root/.bash_history", "id\n")
     answer = ask(root, "timeline")
     same(answer.column("summary"), ["/dev/shm/d", "/tmp/tmp/a/.b/c", "/tmp/log/messages"])
-    same(answer.causes(), [("/", "no_time")])
+    same(answer.causes(), [("/var/log", "no_source"), ("/", "no_time")])
 
 
 def test_decoys_do_not_push_out_other_findings(root):
@@ -69,3 +69,4 @@ def test_a_success_after_failures_is_a_finding(root):
     run(root, "--fail-on", "medium", status=3)
     run(root, "--fail-on", "high")
     run(root, "--fail-on", "low", "--since", "2024-07-02")
+    ask(root, "triage", "--since", "2024-07-01T10:00:11Z").one(type="finding", level="low")
