@@ -108,10 +108,10 @@ def sockets_by_ss(*prefix):
             found.add(("unix", state, int(rest[0]), pids, local))
         elif kind.startswith("p_"):
             found.add(("packet", state, int(re.search(r"ino[:=](\d+)", line)[1]), pids, None))
-        else:
-            inode = int(re.search(r"ino:(\d+)", line)[1])
-            found.add((kind if kind in ("tcp", "udp") else "raw", state, inode, pids,
-                       (local, rest[0])))
+        elif kind in ("tcp", "udp"):
+            found.add((kind, state, int(re.search(r"ino:(\d+)", line)[1]), pids, (local, rest[0])))
+        else:  # Not every kernel tells ss a raw socket's inode.
+            found.add(("raw", state, None, pids, (local, rest[0])))
     return found
 
 
@@ -126,8 +126,9 @@ def as_ss_has_it(socket):
         socket["protocol"], (end("local"), end("remote")))
     if socket["protocol"] == "raw6":
         place = tuple(side.replace("[::]", "*") for side in place)
-    return (socket["protocol"].rstrip("6"), socket["state"], socket["inode"] or 0,
-            tuple(socket["pids"] or ()), place)
+    kind = socket["protocol"].rstrip("6")
+    inode = None if kind == "raw" else socket["inode"] or 0
+    return kind, socket["state"], inode, tuple(socket["pids"] or ()), place
 
 
 @on_live_host
