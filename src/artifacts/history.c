@@ -88,6 +88,7 @@ static void read_home(Scan scan, Slice user, Slice home, void *argument)
     TEXT_LOCAL(path, 2 * PATH_BYTES_MAX);
     for (size_t i = 0; i < COUNT_OF(histories) && !scan.sink->enough; i++) {
         const Command shared = {.user = user,
+                                .origin = S("history"),
                                 .shell = slice_of(shell_names[histories[i].shell]),
                                 .source = path_join(&path, home, slice_of(histories[i].path))};
         read_history(scan, (History){scan.sink, shared}, histories[i].shell, &seen, &seen_arena);

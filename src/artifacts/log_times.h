@@ -2,7 +2,7 @@
  * by an inferred year where they have none. */
 #pragma once
 
-#include "artifacts/log_files.h"
+#include "artifacts/rotations.h"
 #include "artifacts/zone.h"
 #include "formats/syslog.h"
 #include "formats/years.h"

@@ -1,8 +1,6 @@
 #include "artifacts/login_reader.h"
 
 #include "formats/auth.h"
-#include "hints/command.h"
-#include "hints/hints.h"
 
 LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *oldest)
 {
@@ -72,16 +70,6 @@ static bool recall_previous(const LoginReader *reader, SyslogMessage *message)
     return true;
 }
 
-static bool is_retold(LoginReader *reader, const AuthEvent *event, Number pid)
-{
-    if (event->action != AUTH_SU)
-        return false;
-    const bool retold = event->may_retell && reader->su_told && reader->su_pid == pid.value;
-    reader->su_told = !event->may_retell;
-    reader->su_pid = pid.value;
-    return retold;
-}
-
 /* The last line of a copied log may just lack its newline, so only an address that could itself
  * be unfinished is given up there. */
 static void check_end(LoginReader *reader, const Line *line, Slice message, AuthEvent *event)
@@ -98,44 +86,17 @@ static void check_end(LoginReader *reader, const Line *line, Slice message, Auth
     }
 }
 
-static Hints event_hints(const AuthEvent *event)
-{
-    Hints hints = {0};
-    if (event->action == AUTH_SUDO)
-        hints = command_hints(event->command);
-    if (event->action == AUTH_ACCOUNT_CHANGE && !slice_equal(event->user, S("root")) &&
-        (slice_matches(event->detail, S("new user: name=*, UID=0, *")) ||
-         slice_matches(event->detail, S("change user '*' UID from '*' to '0'"))))
-        hints_add(&hints, HINT_second_root);
-    return hints;
-}
-
 static void fill_login(Login *login, const AuthEvent *event, const SyslogMessage *message,
                        LogTime time)
 {
-    const bool can_refuse = event->action == AUTH_SUDO || event->action == AUTH_SU;
-    const Number port = number_parse(event->port, 10);
+    *login = login_from_event(event, message->program, message->pid);
     login->time = time.time;
-    login->action = auth_action_name(event->action);
-    login->user = event->user;
-    login->address = event->address;
-    login->port = port.value <= UINT16_MAX ? port : NO_NUMBER;
-    login->method = event->method;
-    login->key_fingerprint = event->key_fingerprint;
     login->count = number(message->count);
     login->origin = S("syslog");
     login->host = message->host;
-    login->program = message->program.size ? message->program : NO_SLICE;
-    login->pid = message->pid;
-    login->target_user = event->target_user;
-    login->command = event->command;
-    login->refused = can_refuse && !event->continued ? flag(event->refused) : FLAG_UNKNOWN;
-    login->terminal = event->terminal;
-    login->detail = event->detail;
     login->year_inferred = flag(time.year_inferred);
     login->time_ambiguous = flag(time.ambiguous);
     login->zone_assumed = flag(time.zone_assumed);
-    login->hints = event_hints(event);
 }
 
 static void report_time(LoginReader *reader, const Line *line, LogTime time)
@@ -179,7 +140,7 @@ static bool read_line(LoginReader *reader, const Line *line)
     AuthEvent event;
     if ((repeats && !recall_previous(reader, &message)) ||
         !auth_parse(message.program, message.text, &event) ||
-        is_retold(reader, &event, message.pid)) {
+        login_is_retold(&reader->retellings, &event, message.pid)) {
         text_clear(&reader->previous_line);
         return false;
     }

@@ -19,8 +19,7 @@ typedef struct {
     Lines lines;
     LogTimes times;
     Text previous_line; /* If it held a login: "last message repeated" may follow. */
-    int64_t su_pid;     /* Of the latest su... */
-    bool su_told;       /* ...which may yet tell of its outcome a second time. */
+    Retellings retellings;
     int64_t stamped_lines, stray_lines, first_stray_line;
     bool in_rfc5424, told_of_zone;
 } LoginReader;

@@ -4,12 +4,6 @@
 #include "base/map.h"
 #include "host/walk.h"
 
-RECORD_DEFINE(Login, LOGIN_FIELDS, login_type, .name = "login",
-              .doc = "A login, an attempt at one, a change of user or a change to an account",
-              .time_field = "time",
-              .columns = "time action user what=address|detail:command|command|target_user|program "
-                         "method? count? hints?");
-
 /* Where else a host keeps logins. An empty file holds none. */
 static const struct {
     const char *directory, *pattern, *what;
@@ -42,6 +36,23 @@ static void report_unparsed(Scan scan, Slice path, void *argument)
     sink_gap(scan.sink, is_tree ? slice_of(unparsed[search->row].directory) : path, ERR_UNSUPPORTED,
              "present, not parsed: %s", unparsed[search->row].what);
 }
+
+static const struct {
+    Slice name;
+    bool is_for_auth; /* Not a general log, where only some hosts put their logins. */
+} logs[] = {
+    {SLICE_INIT("auth.log"), true},
+    {SLICE_INIT("secure"), true},
+    {SLICE_INIT("messages"), false},
+    {SLICE_INIT("syslog"), false},
+};
+
+enum { LOG_SERIES_MAX = 2 * COUNT_OF(logs) };
+
+typedef struct {
+    LogSeries series[LOG_SERIES_MAX];
+    bool could_not_look;
+} LogFiles;
 
 enum { SIGHTINGS_MAX = 2048, SIGHTINGS_BYTES = SIGHTINGS_MAX * 128 };
 
@@ -177,12 +188,17 @@ static bool read_logs(Scan scan, const LogFiles *files, LogClock clock)
 
 void logins_scan(Scan scan, LogClock clock)
 {
-    const LogFiles files = log_files_find(&scan);
+    LogFiles files = {0};
     bool has_log = false;
     bool has_auth_log = false;
-    for (size_t i = 0; i < LOG_SERIES_MAX; i++) {
-        has_log |= files.series[i].oldest != NULL;
-        has_auth_log |= files.series[i].is_for_auth;
+    for (size_t i = 0; i < COUNT_OF(logs); i++) {
+        const Rotations found = rotations_find(&scan, S(LOG_DIRECTORY), logs[i].name);
+        const bool exists = found.files.oldest || found.copies.oldest;
+        files.series[i] = found.files;
+        files.series[COUNT_OF(logs) + i] = found.copies;
+        files.could_not_look |= found.could_not_look;
+        has_log |= exists;
+        has_auth_log |= exists && logs[i].is_for_auth;
     }
     const bool has_logins = has_log && read_logs(scan, &files, clock);
     if (!has_logins && !has_auth_log && !files.could_not_look)
@@ -195,28 +211,4 @@ void logins_scan(Scan scan, LogClock clock)
         scan_glob(scan, slice_of(unparsed[row].directory), slice_of(unparsed[row].pattern),
                   report_unparsed, &search);
     }
-}
-
-static void add_part(Text *text, const char *before, Slice value)
-{
-    if (value.size) {
-        text_add(text, slice_of(before));
-        text_add(text, value);
-    }
-}
-
-void text_add_login(Text *text, const Login *login)
-{
-    text_add(text, login->action);
-    text_add(text, login->refused == FLAG_YES ? S(" refused") : S(""));
-    add_part(text, " ", login->user);
-    add_part(text, " as ", login->target_user);
-    add_part(text, " from ", login->address);
-    add_part(text, " by ", login->method);
-    if (!login->address.data && !slice_equal(login->program, login->action))
-        add_part(text, " in ", login->program);
-    if (login->count.value > 1)
-        text_format(text, ", %lld times", (long long)login->count.value);
-    add_part(text, ": ", login->detail);
-    add_part(text, ": ", login->command);
 }

@@ -1,20 +1,22 @@
-/* Who logged in, failed to, became someone else or changed an account, from the text logs. */
+/* Who logged in, failed to, became someone else or changed an account. */
 #pragma once
 
+#include "formats/auth.h"
 #include "host/scan.h"
 
 #define LOGIN_FIELDS(X, R) \
     X(R, Time, time, "When it was logged") \
     X(R, Slice, action, \
-      "login, login_failed, invalid_user, auth_failure, session_open, session_close, sudo, su " \
-      "or account_change") \
+      "login, login_failed, invalid_user, auth_failure, session_open, session_close, sudo, su, " \
+      "account_change, boot, shutdown or last_login") \
     X(R, Slice, user, "The account; for sudo and su, the one who asked") \
     X(R, Slice, address, "Where it came from: an address, or a name if the server logs names") \
     X(R, Number, port, "The client's port") \
     X(R, Slice, method, "How it authenticated: password, publickey...") \
     X(R, Slice, key_fingerprint, "The key that was offered") \
     X(R, Number, count, "1, or N for a line that says \"repeated N times\"") \
-    X(R, Slice, origin, "The kind of log: syslog") \
+    X(R, Slice, origin, \
+      "The kind of log: syslog, journal, audit, wtmp, btmp, utmp, lastlog or wtmpdb") \
     X(R, Slice, host, "The host that the line names; a log server holds other hosts' lines") \
     X(R, Slice, program, "The program that the line names as its writer") \
     X(R, Number, pid, "Its process") \
@@ -28,6 +30,7 @@
     X(R, Flag, zone_assumed, "The host's zone rules are missing, so local time is shown as UTC") \
     X(R, Slice, source, "The log") \
     X(R, Number, line, "The line in it") \
+    X(R, Number, offset, "Where the record starts, in a log that has no lines") \
     X(R, Hints, hints, "Reasons to look")
 RECORD_DECLARE(Login, LOGIN_FIELDS, login_type);
 
@@ -55,6 +58,19 @@ typedef struct {
 /* Login records, oldest first as far as each log is in order. A line that was written to several
  * logs gives one. */
 void logins_scan(Scan scan, LogClock clock);
+
+/* All that the message tells, with a count of 1. The reader adds the time, the origin and the
+ * place. */
+Login login_from_event(const AuthEvent *event, Slice program, Number pid);
+
+/* Some programs tell of one thing in two messages. Zeroed at the start of a log. */
+typedef struct {
+    int64_t su_pid; /* Of the latest su... */
+    bool su_told;   /* ...which may yet tell of its outcome a second time. */
+} Retellings;
+
+/* Give it every event of a log, in order, and drop those for which it is true. */
+bool login_is_retold(Retellings *retellings, const AuthEvent *event, Number pid);
 
 /* One line that tells the login, for a timeline. */
 void text_add_login(Text *text, const Login *login);

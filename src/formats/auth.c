@@ -106,6 +106,7 @@ Slice auth_action_name(AuthAction action)
         [AUTH_SUDO] = SLICE_INIT("sudo"),
         [AUTH_SU] = SLICE_INIT("su"),
         [AUTH_ACCOUNT_CHANGE] = SLICE_INIT("account_change"),
+        [AUTH_CRON_RUN] = SLICE_INIT("cron_run"),
     };
     return names[action];
 }

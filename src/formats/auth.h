@@ -14,6 +14,7 @@ typedef enum {
     AUTH_SUDO,
     AUTH_SU,
     AUTH_ACCOUNT_CHANGE,
+    AUTH_CRON_RUN,
 } AuthAction;
 
 /* The slices borrow the message. */
@@ -28,6 +29,9 @@ typedef struct {
 
 /* False if the message tells of nothing of the kind. */
 bool auth_parse(Slice program, Slice message, AuthEvent *event);
+
+/* The same for cron's "(USER) CMD (COMMAND)", of which auth_parse knows nothing. */
+bool auth_parse_cron(Slice program, Slice message, AuthEvent *event);
 
 /* For a message whose end is lost: forgets what the lost part could have changed. */
 void auth_distrust_end(Slice message, AuthEvent *event);

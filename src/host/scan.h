@@ -10,6 +10,9 @@ typedef struct {
     Sink *sink;
     Arena arena;
     const char *subject; /* What is being looked for, as a plural: "logins". */
+    /* If not 0, a reader of a binary log that may be huge reads only its newest files, up to about
+     * this many bytes of each log, and tells of the rest in one ERR_LIMIT gap. */
+    uint64_t log_bytes_max;
 } Scan;
 
 /* Reports the failure of the latest call on `path` as a gap. OK and ERR_ABSENT are none, since

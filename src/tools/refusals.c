@@ -106,7 +106,8 @@ Outcome tool_attach(const Tool *tool, const Request *request, Arena *arena, Host
                     status == ERR_DENIED ? "Run as root, or as a user who may read it"
                                          : "Give --root the directory where the image is mounted");
     else if (tool->needs == NEEDS_HOST &&
-             advise_on_directory((Scan){*host, &quiet, *arena, NULL}, root, error))
+             advise_on_directory((Scan){.host = *host, .sink = &quiet, .arena = *arena}, root,
+                                 error))
         host_detach(*host);
     else
         return ANSWERED;

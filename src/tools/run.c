@@ -1,4 +1,5 @@
 /* What every call goes through. */
+#include "artifacts/span.h"
 #include "artifacts/zone.h"
 #include "base/map.h"
 #include "tools/filters.h"
@@ -17,6 +18,8 @@ typedef struct {
 static bool put_unless_repeated(Sink *sink, const RecordType *type, const void *record)
 {
     GapFilter *const filter = (GapFilter *)sink;
+    if (type == &span_type)
+        return true;
     if (type == &gap_type) {
         const Gap *const gap = record;
         const uint64_t identity[] = {map_hash(gap->source), map_hash(gap->reason)};

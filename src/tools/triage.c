@@ -63,7 +63,10 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
 static Scan begin_area(Triage *triage, const char *name, const char *subject)
 {
     triage->tallies[triage->area_count++].name = name;
-    return (Scan){triage->scan.host, &triage->sink, triage->scan.arena, subject};
+    Scan scan = triage->scan;
+    scan.sink = &triage->sink;
+    scan.subject = subject;
+    return scan;
 }
 
 static void read_state(Triage *triage)

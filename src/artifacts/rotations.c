@@ -1,18 +1,7 @@
-#include "artifacts/log_files.h"
+#include "artifacts/rotations.h"
 
 #include "base/sort.h"
 #include "host/listing.h"
-
-static const struct {
-    Slice name;
-    bool is_for_auth;
-} logs[] = {
-    {SLICE_INIT("auth.log"), true},
-    {SLICE_INIT("secure"), true},
-    {SLICE_INIT("messages"), false},
-    {SLICE_INIT("syslog"), false},
-};
-_Static_assert(2 * COUNT_OF(logs) == LOG_SERIES_MAX, "each log has a series, and one of copies");
 
 #define COMPRESSED_NAMES "*.gz *.xz *.zst *.bz2 *.lz4 *.lzma *.zip *.Z"
 #define COPY_SUFFIXES "*.bak *.backup *.orig *.save *~"
@@ -23,7 +12,6 @@ typedef enum { AGE_DATED, AGE_NUMBERED, AGE_CURRENT } Age;
 
 typedef struct {
     LogFile file;
-    size_t log;
     Slice suffix; /* After the log's name, and before that of the compression. */
     Age age;
     int64_t rotation; /* Of a numbered file. */
@@ -64,16 +52,11 @@ static bool read_suffix(Slice suffix, Candidate *candidate)
     return true;
 }
 
-static bool read_name(Slice path, Candidate *candidate)
+static bool read_name(Slice path, Slice name, Candidate *candidate)
 {
-    for (size_t log = 0; log < COUNT_OF(logs); log++) {
-        Slice suffix = path_name(path);
-        if (slice_eat(&suffix, logs[log].name)) {
-            *candidate = (Candidate){.file.path = path, .log = log};
-            return read_suffix(suffix, candidate);
-        }
-    }
-    return false;
+    Slice suffix = path_name(path);
+    *candidate = (Candidate){.file.path = path};
+    return slice_eat(&suffix, name) && read_suffix(suffix, candidate);
 }
 
 static int compare_oldest_first(const void *first, const void *second, const void *context)
@@ -81,7 +64,7 @@ static int compare_oldest_first(const void *first, const void *second, const voi
     (void)context;
     const Candidate *const a = first;
     const Candidate *const b = second;
-    const int orders[] = {COMPARE_NUMBERS(a->log, b->log), COMPARE_NUMBERS(a->age, b->age),
+    const int orders[] = {COMPARE_NUMBERS(a->age, b->age),
                           COMPARE_NUMBERS(b->rotation, a->rotation),
                           slice_compare(a->suffix, b->suffix)};
     for (size_t i = 0; i < COUNT_OF(orders); i++) {
@@ -91,28 +74,23 @@ static int compare_oldest_first(const void *first, const void *second, const voi
     return slice_compare(a->file.path, b->file.path);
 }
 
-static size_t list_candidates(Scan scan, Listing *listing, Arena *kept, const void **candidates)
+/* Returns how many there are, of which at most LOG_FILES_MAX are kept. */
+static size_t list_candidates(Listing *listing, Slice name, Arena *kept, const void **candidates,
+                              size_t *count)
 {
-    size_t count = 0;
-    size_t left_out = 0;
+    size_t found = 0;
     for (Entry entry; listing_next(listing, &entry);) {
         Candidate probe;
-        if (!read_name(entry.path, &probe))
+        if (!read_name(entry.path, name, &probe))
             continue;
-        /* A flood of rotations must not push out a current log. */
-        const bool has_room =
-            count < LOG_FILES_MAX - COUNT_OF(logs) || slice_equal(entry.name, logs[probe.log].name);
+        found++;
+        /* A flood of rotations must not push out the current log. */
+        const bool has_room = *count < LOG_FILES_MAX - (slice_equal(entry.name, name) ? 0 : 1);
         Candidate *const candidate = has_room ? ARENA_NEW(kept, Candidate, 1) : NULL;
-        if (candidate && count < LOG_FILES_MAX && arena_keep(kept, &entry.path) &&
-            read_name(entry.path, candidate))
-            candidates[count++] = candidate;
-        else
-            left_out++;
+        if (candidate && arena_keep(kept, &entry.path) && read_name(entry.path, name, candidate))
+            candidates[(*count)++] = candidate;
     }
-    if (left_out)
-        sink_gap(scan.sink, S(LOG_DIRECTORY), ERR_LIMIT,
-                 "too many rotated logs: %zu were read, and %zu were not", count, left_out);
-    return count;
+    return found;
 }
 
 static bool append(LogSeries *series, Arena *arena, const LogFile *file)
@@ -127,37 +105,50 @@ static bool append(LogSeries *series, Arena *arena, const LogFile *file)
     return true;
 }
 
-static Status arrange(LogFiles *files, Arena *arena, const void **candidates, size_t count)
+static Status arrange(Rotations *rotations, Arena *arena, const void **candidates, size_t count)
 {
     sort_pointers(candidates, count, compare_oldest_first, NULL);
     for (size_t i = 0; i < count; i++) {
         const Candidate *const candidate = candidates[i];
         const Candidate *const previous = i ? candidates[i - 1] : NULL;
-        const bool is_twin = previous && previous->log == candidate->log &&
-                             slice_equal(previous->suffix, candidate->suffix);
-        LogSeries *const series =
-            &files->series[candidate->log + (candidate->is_copy || is_twin ? COUNT_OF(logs) : 0)];
-        series->is_for_auth = logs[candidate->log].is_for_auth;
-        if (!append(series, arena, &candidate->file))
+        const bool is_twin = previous && slice_equal(previous->suffix, candidate->suffix);
+        if (!append(candidate->is_copy || is_twin ? &rotations->copies : &rotations->files, arena,
+                    &candidate->file))
             return ERR_MEMORY;
     }
     return OK;
 }
 
-LogFiles log_files_find(Scan *scan)
+Rotations rotations_find(Scan *scan, Slice directory, Slice name)
 {
-    LogFiles files = {0};
+    Rotations rotations = {0};
     Scan reading = *scan;
     Arena kept = arena_split(&reading.arena, arena_room(&reading.arena) / 2);
     const void **const candidates = ARENA_NEW(&reading.arena, const void *, LOG_FILES_MAX);
     Listing listing;
-    Status status = candidates ? listing_open(&reading, S(LOG_DIRECTORY), 0, &listing) : ERR_MEMORY;
+    Status status = candidates ? listing_open(&reading, directory, 0, &listing) : ERR_MEMORY;
     if (status == OK) {
-        const size_t count = list_candidates(reading, &listing, &kept, candidates);
+        size_t count = 0;
+        const size_t found = list_candidates(&listing, name, &kept, candidates, &count);
         listing_close(&listing);
-        status = arrange(&files, &kept, candidates, count);
+        if (found > count)
+            sink_gap(scan->sink, directory, ERR_LIMIT,
+                     "too many rotated logs: %zu were read, and %zu were not", count,
+                     found - count);
+        status = arrange(&rotations, &kept, candidates, count);
     }
-    files.could_not_look = !scan_check(scan, S(LOG_DIRECTORY), status) && status != ERR_ABSENT;
+    rotations.could_not_look = !scan_check(scan, directory, status) && status != ERR_ABSENT;
     scan->arena.next = kept.next;
-    return files;
+    return rotations;
+}
+
+void rotations_each(Scan scan, Slice directory, Slice name, GlobVisit visit, void *argument)
+{
+    const Rotations rotations = rotations_find(&scan, directory, name);
+    for (const LogFile *file = rotations.files.oldest; file && !scan.sink->enough;
+         file = file->newer)
+        visit(scan, file->path, argument);
+    for (const LogFile *copy = rotations.copies.oldest; copy; copy = copy->newer)
+        sink_gap(scan.sink, copy->path, ERR_UNSUPPORTED,
+                 "named like a copy of another log, so it was not read");
 }

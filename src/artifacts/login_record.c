@@ -1,0 +1,80 @@
+/* The login record, whichever log it comes from. */
+#include "artifacts/logins.h"
+
+#include "hints/command.h"
+#include "hints/hints.h"
+
+RECORD_DEFINE(Login, LOGIN_FIELDS, login_type, .name = "login",
+              .doc = "A login, an attempt at one, a change of user or a change to an account",
+              .time_field = "time",
+              .columns = "time action user what=address|detail:command|command|target_user|program "
+                         "method? count? hints?");
+
+static Hints event_hints(const AuthEvent *event)
+{
+    Hints hints = {0};
+    if (event->action == AUTH_SUDO || event->action == AUTH_CRON_RUN)
+        hints = command_hints(event->command);
+    if (event->action == AUTH_ACCOUNT_CHANGE && !slice_equal(event->user, S("root")) &&
+        (slice_matches(event->detail, S("new user: name=*, UID=0, *")) ||
+         slice_matches(event->detail, S("change user '*' UID from '*' to '0'"))))
+        hints_add(&hints, HINT_second_root);
+    return hints;
+}
+
+Login login_from_event(const AuthEvent *event, Slice program, Number pid)
+{
+    const bool can_refuse = event->action == AUTH_SUDO || event->action == AUTH_SU;
+    const Number port = number_parse(event->port, 10);
+    return (Login){
+        .action = auth_action_name(event->action),
+        .user = event->user,
+        .address = event->address,
+        .port = port.value <= UINT16_MAX ? port : NO_NUMBER,
+        .method = event->method,
+        .key_fingerprint = event->key_fingerprint,
+        .count = number(1),
+        .program = program.size ? program : NO_SLICE,
+        .pid = pid,
+        .target_user = event->target_user,
+        .command = event->command,
+        .refused = can_refuse && !event->continued ? flag(event->refused) : FLAG_UNKNOWN,
+        .terminal = event->terminal,
+        .detail = event->detail,
+        .hints = event_hints(event),
+    };
+}
+
+bool login_is_retold(Retellings *retellings, const AuthEvent *event, Number pid)
+{
+    if (event->action != AUTH_SU)
+        return false;
+    const bool retold = event->may_retell && retellings->su_told && retellings->su_pid == pid.value;
+    retellings->su_told = !event->may_retell;
+    retellings->su_pid = pid.value;
+    return retold;
+}
+
+static void add_part(Text *text, const char *before, Slice value)
+{
+    if (value.size) {
+        text_add(text, slice_of(before));
+        text_add(text, value);
+    }
+}
+
+void text_add_login(Text *text, const Login *login)
+{
+    text_add(text, login->action);
+    text_add(text, login->refused == FLAG_YES ? S(" refused") : S(""));
+    add_part(text, " ", login->user);
+    add_part(text, " as ", login->target_user);
+    add_part(text, " from ", login->address);
+    add_part(text, " by ", login->method);
+    if (!login->address.data && !slice_equal(login->program, login->action))
+        add_part(text, " in ", login->program);
+    if (login->count.value > 1)
+        text_format(text, ", %lld times", (long long)login->count.value);
+    add_part(text, ": ", login->detail);
+    add_part(text, ": ", login->command);
+}
