@@ -52,31 +52,37 @@ static const char credential_directories[] =
     "*/.aws/sso/cache/* */.aws/cli/cache/* */gcloud/legacy_credentials/* */etc/ssl/private/* "
     "*/run/secrets/* */run/credentials/* */kubernetes.io~secret/*";
 
-static const char copy_suffixes[] = "gz xz zst lz4 bz2 z bak bk bkp old orig backup save sav copy "
-                                    "tmp new sw? dpkg dist ucf apk rpmsave "
-                                    "rpmnew rpmorig pacsave pacnew";
+/* Not copies: "shadow.service" is a unit, and "shadow.h" a header. */
+static const char other_formats[] =
+    "*.service *.timer *.socket *.conf *.[ch] *.py *.sh *.js *.go *.rs "
+    "*.css *.html *.md *.mo *.png *.svg";
 
-/* Removes one mark of a backup or compressed copy. */
-static bool strip_copy_suffix(Slice *name)
+static const char copy_words[] =
+    "[bB][aA][kK]* bk bkp [bB]ackup* [oO][lL][dD]* orig* save copy tmp new";
+
+/* Removes what follows the last dot, or a mark of a copy such as "-", "~", "_old" or "-20240101".
+ */
+static bool strip_ending(Slice *name)
 {
-    if (name->size < 2)
-        return false;
-    size_t start = name->size;
-    while (start > 1 && is_digit(name->data[start - 1]))
-        start--;
-    const char before = name->data[start - 1];
-    const bool numbered = start < name->size && (before == '.' || before == '_');
-    if (start > 1 && (numbered || before == '-' || before == '~' || before == '+')) {
-        name->size = start - 1;
-        return true;
-    }
-    for (size_t at = name->size - 1; at > 0; at--) {
+    for (size_t at = name->size; at-- > 1;) {
         const char c = name->data[at];
-        if ((c == '.' || c == '_' || c == '-') &&
-            slice_matches_any(slice_skip(*name, at + 1), copy_suffixes)) {
+        Slice ending = slice_skip(*name, at + 1);
+        slice_take_digits(&ending);
+        if (c == '.' || (slice_find_byte(S("-_~+"), c) != NOT_FOUND &&
+                         (ending.size == 0 || slice_matches_any(ending, copy_words)))) {
             name->size = at;
             return true;
         }
+    }
+    return false;
+}
+
+static bool has_credential_name(Slice directory, Slice name)
+{
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        if ((!rules[i].directory || slice_matches(directory, slice_of(rules[i].directory))) &&
+            slice_matches_any(name, rules[i].names))
+            return true;
     }
     return false;
 }
@@ -85,19 +91,16 @@ bool credential_path(Slice path)
 {
     const Slice directory = path_name(path_parent(path));
     Slice name = path_name(path);
-    while (strip_copy_suffix(&name)) {
-    }
-    if (slice_ends(name, S(".pub")))
-        return false;
     /* An editor's swap file of "shadow" is ".shadow.swp". */
-    const bool swap = slice_matches(path_name(path), S(".*.sw?"));
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        if (rules[i].directory && !slice_matches(directory, slice_of(rules[i].directory)))
-            continue;
-        if (slice_matches_any(name, rules[i].names) ||
-            (swap && slice_matches_any(slice_skip(name, 1), rules[i].names)))
+    const bool swap = slice_matches(name, S(".*.sw?"));
+    if (slice_ends(name, S(".pub")) || slice_contains(name, S(".pub.")))
+        return false;
+    /* People end a copy's name in anything, so each ending is taken off in turn. */
+    do {
+        if (has_credential_name(directory, name) ||
+            (swap && has_credential_name(directory, slice_skip(name, 1))))
             return true;
-    }
+    } while (!slice_matches_any(name, other_formats) && strip_ending(&name));
     return slice_matches_any(path, credential_directories);
 }
 

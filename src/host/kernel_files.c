@@ -2,8 +2,10 @@
  * hardware, so only the ones listed here are read. */
 #include "host/door.h"
 
-static const char process_files[] = "stat status cmdline comm cgroup mountinfo mounts maps statm "
-                                    "limits io loginuid sessionid wchan uid_map gid_map fdinfo/*";
+/* The credential rule still withholds environ: it is here so that it can be hashed. */
+static const char process_files[] =
+    "stat status cmdline comm cgroup mountinfo mounts maps statm "
+    "limits io loginuid sessionid wchan uid_map gid_map environ fdinfo/*";
 
 static const char network_files[] = "tcp tcp6 udp udp6 udplite udplite6 raw raw6 icmp icmp6 unix "
                                     "packet netlink ptype route ipv6_route arp dev if_inet6";

@@ -90,9 +90,11 @@ CREDENTIALS = """/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /var/backup
     /home/a/.pgpass /root/.my.cnf /home/a/.netrc /srv/app/.env /srv/app/.env.production
     /root/.aws/credentials /root/.kube/config /root/.docker/config.json /etc/kubernetes/admin.conf
     /root/.config/gcloud/credentials.db /root/.azure/accessTokens.json /proc/7/environ /proc/7/mem
-    /proc/7/task/8/environ""".split()
+    /proc/7/task/8/environ /root/.pgpass.OLD /root/.pgpass.pre-upgrade /etc/shadow_BAK2
+    /etc/shadow-20240101.org /etc/kubernetes/admin.conf.1""".split()
 NEIGHBOURS = """/root/.ssh/id_ed25519.pub /etc/ssh/ssh_host_rsa_key.pub /root/.ssh/known_hosts
-    /root/.ssh/config /etc/environment /etc/keyboard /srv/app/config.json /etc/shadowsocks""".split()
+    /root/.ssh/config /etc/environment /etc/keyboard /srv/app/config.json /etc/shadowsocks
+    /usr/lib/systemd/system/shadow.service /root/.ssh/id_rsa.pub.bak /etc/shadow-utils""".split()
 
 
 def test_credential_files_are_hashed_and_never_shown(root):
