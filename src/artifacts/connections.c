@@ -19,13 +19,15 @@ struct Owner {
     int64_t pid;
     Slice name, directory;
     Hints hints;
+    bool threads_read;
 };
 
 /* One process's hold on one socket. The latest is first. */
 typedef struct Hold Hold;
 struct Hold {
     const Hold *next;
-    const Owner *owner;
+    Owner *owner;
+    bool listed;
 };
 
 typedef struct {
@@ -43,7 +45,7 @@ typedef struct {
     Number namespace;
 } Joiner;
 
-static bool add_hold(Joiner *joiner, int64_t inode, const Owner *owner)
+static bool add_hold(Joiner *joiner, int64_t inode, Owner *owner)
 {
     Hold *const latest = MAP_PUT(&joiner->holds, &joiner->keep, KEY_OF(inode), Hold);
     if (!latest || latest->owner == owner)
@@ -59,7 +61,7 @@ static bool add_hold(Joiner *joiner, int64_t inode, const Owner *owner)
     return true;
 }
 
-static void learn_descriptors(Joiner *joiner, const Owner *owner, bool is_program)
+static void learn_descriptors(Joiner *joiner, Owner *owner, bool is_program)
 {
     Scan scan = joiner->scan;
     TEXT_LOCAL(path, 128);
@@ -94,7 +96,8 @@ static bool put_process(Sink *sink, const RecordType *type, const void *record)
     const Process *const process = record;
     Owner *const owner = ARENA_NEW(&joiner->keep, Owner, 1);
     if (owner)
-        *owner = (Owner){NULL, process->pid.value, process->name, process->source, process->hints};
+        *owner = (Owner){NULL, process->pid.value, process->name, process->source, process->hints,
+                         false};
     if (!owner || !arena_keep(&joiner->keep, &owner->name) ||
         !arena_keep(&joiner->keep, &owner->directory)) {
         joiner->overflowed = true;
@@ -161,8 +164,12 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
                              .source = source,
                              .line = number(line)};
     Arena scratch = joiner->keep;
-    if (row->inode.known)
-        add_owners(&connection, map_find(&joiner->holds, KEY_OF(row->inode.value)), &scratch);
+    Hold *const holds =
+        row->inode.known ? map_find(&joiner->holds, KEY_OF(row->inode.value)) : NULL;
+    if (holds) {
+        holds->listed = true;
+        add_owners(&connection, holds, &scratch);
+    }
     sink_put(joiner->scan.sink, &connection_type, &connection);
 }
 
@@ -181,6 +188,26 @@ static bool read_namespace(Joiner *joiner, Slice directory, const SocketQuery *q
     if (key.known && sockets_namespace_key(joiner->scan, directory).known)
         map_put(&joiner->namespace_keys, &joiner->keep, KEY_OF(key.value), 0);
     return true;
+}
+
+/* A thread may be in a namespace of its own. The sign is a socket that no table has listed. */
+static void read_thread_namespaces(Joiner *joiner, const SocketQuery *query)
+{
+    const Scan whole = joiner->scan;
+    for (const MapEntry *entry = joiner->holds.first; entry; entry = entry->next) {
+        const Hold *const hold = entry->value;
+        TEXT_LOCAL(path, 128);
+        Listing threads;
+        if (hold->listed || !hold->owner || hold->owner->threads_read)
+            continue;
+        hold->owner->threads_read = true;
+        listing_open(&joiner->scan, path_join(&path, hold->owner->directory, S("task")), 0,
+                     &threads);
+        for (Entry thread; listing_next(&threads, &thread);)
+            read_namespace(joiner, thread.path, query);
+        listing_close(&threads);
+        joiner->scan = whole;
+    }
 }
 
 static void check_namespace_mount(const Mount *mount, void *argument)
@@ -207,7 +234,9 @@ void connections_scan(Scan scan)
     bool found = false;
     for (const Owner *owner = joiner.owners; owner; owner = owner->next)
         found |= read_namespace(&joiner, owner->directory, &query);
-    if (!host_is_live(scan.host))
+    if (host_is_live(scan.host))
+        read_thread_namespaces(&joiner, &query);
+    else
         found |= read_namespace(&joiner, S("/proc"), &query);
     machine_each_mount(joiner.scan, check_namespace_mount, &joiner);
 

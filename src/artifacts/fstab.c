@@ -17,9 +17,10 @@ static void match_mount(const Mount *mount, void *argument)
 
 static void stop_at_file(Scan scan, Slice path, const FileInfo *info, void *argument)
 {
-    (void)path;
     (void)argument;
-    scan.sink->enough |= info->type == FILE_REGULAR;
+    /* A bare mount point often holds a marker such as ".keep". */
+    scan.sink->enough |=
+        info->type == FILE_REGULAR && info->size && !slice_equal(path_name(path), S(".keep"));
 }
 
 /* What cannot be looked into counts as there: that is another gap, and its readers tell of it. */
@@ -49,14 +50,20 @@ static bool is_present(Scan scan, Slice point)
     /* A collected tree is all one file system, so only the files show what was collected. */
     Sink probe = {.put = stop_at_gap};
     scan.sink = &probe;
-    scan_walk(scan, search.point, 0, stop_at_file, NULL);
+    /* An installer leaves files under /var before that is mounted, but not these. */
+    Slice telling = slice_equal(point, S("/var")) ? S("/var/log /var/lib /var/spool") : NO_SLICE;
+    do
+        scan_walk(scan, telling.size ? slice_take_word(&telling) : search.point, 0, stop_at_file,
+                  NULL);
+    while (telling.size);
     return probe.enough || info.type != FILE_DIRECTORY;
 }
 
 static bool holds_evidence(const Mount *mount)
 {
     if (!slice_starts(mount->point, S("/")) || mount->point.size == 1 ||
-        mount_options_have(mount->options, "noauto"))
+        (mount_options_have(mount->options, "noauto") &&
+         !mount_options_have(mount->options, "x-systemd.automount")))
         return false;
     return !slice_matches_any(mount->type,
                               "swap proc sysfs devpts devtmpfs debugfs tracefs cgroup "

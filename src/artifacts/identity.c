@@ -21,7 +21,6 @@ static const Setting names[] = {
     {"/etc/HOSTNAME", ""},
     {"/etc/sysconfig/network", "HOSTNAME="},
     {"/etc/config/system", "option hostname"},
-    {"/proc/sys/kernel/hostname", ""},
     {NULL, NULL},
 };
 static const Setting distributions[] = {
@@ -37,6 +36,7 @@ static const Setting distributions[] = {
 };
 static const Setting kernel_releases[] = {
     {"/proc/sys/kernel/osrelease", ""}, {"/proc/version", "Linux version "}, {NULL, NULL}};
+static const Setting running_names[] = {{"/proc/sys/kernel/hostname", ""}, {NULL, NULL}};
 static const Setting kernel_builds[] = {{"/proc/version", ""}, {NULL, NULL}};
 static const Setting kernel_architectures[] = {{"/proc/sys/kernel/arch", ""}, {NULL, NULL}};
 
@@ -212,6 +212,13 @@ void identity_scan(Scan scan, Slice zone_override)
                          .live = flag(host_is_live(scan.host))};
     Slice unused = NO_SLICE;
     identity.name = read_setting(&scan, names, &identity.source);
+    /* A live kernel tells each process the name of its own container. */
+    if (machine_self_is_host(scan.host) || !identity.name.data)
+        identity.running_name =
+            read_setting(&scan, running_names, identity.name.data ? &unused : &identity.source);
+    identity.name = identity.name.data ? identity.name : identity.running_name;
+    if (slice_equal(identity.running_name, identity.name))
+        identity.running_name = NO_SLICE;
     identity.distribution = read_setting(&scan, distributions, &unused);
     Slice kernel = read_setting(&scan, kernel_releases, &unused);
     identity.kernel = slice_take_word(&kernel);

@@ -5,6 +5,7 @@
 
 #define IDENTITY_FIELDS(X, R) \
     X(R, Slice, name, "The host's name") \
+    X(R, Slice, running_name, "The name that its kernel had, if that is another") \
     X(R, Slice, distribution, "Its distribution and release") \
     X(R, Slice, kernel, "The release of the kernel that was running") \
     X(R, Slices, kernels_installed, "The releases that have modules on disk") \

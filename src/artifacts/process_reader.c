@@ -139,7 +139,7 @@ static void take_exe(Reading *r, ProcessFacts *facts)
     facts->exe_replaced =
         facts->exe_deleted &&
         host_stat_for_process(scan->host, scan->arena, p->pid.value, p->exe, &named) == OK &&
-        (named.type == FILE_REGULAR || named.type == FILE_LINK);
+        named.type == FILE_REGULAR && named.size > 0;
 }
 
 /* Without its stat file a live process has exited, unless something covers its directory. */

@@ -57,11 +57,24 @@ const PasswdEntry *users_find(const Users *users, Slice name)
 }
 
 typedef struct {
+    const Users *users;
     HomeVisit visit;
     void *argument;
     Map seen;
     Arena seen_arena;
 } Homes;
+
+/* Of several accounts with one home: its owner, or else the one that it is named after. */
+static Slice choose_user(const Users *users, Slice first, Slice home, const FileInfo *info)
+{
+    const Slice candidates[] = {users_name(users, number(info->uid)), path_name(home)};
+    for (size_t i = 0; i < COUNT_OF(candidates); i++) {
+        const PasswdEntry *const user = users_find(users, candidates[i]);
+        if (user && path_within(user->home, home) && user->home.size <= home.size + 1)
+            return user->name;
+    }
+    return first;
+}
 
 static void offer_home(Scan scan, Slice user, Slice home, Homes *homes)
 {
@@ -73,7 +86,7 @@ static void offer_home(Scan scan, Slice user, Slice home, Homes *homes)
     if (!scan_stat(&scan, home, 0, &info) || info.type != FILE_DIRECTORY)
         return;
     if (map_first_sight(&homes->seen, &homes->seen_arena, host_resolved(scan.host)))
-        homes->visit(scan, user, home, homes->argument);
+        homes->visit(scan, choose_user(homes->users, user, home, &info), home, homes->argument);
 }
 
 static void offer_unclaimed_home(Scan scan, Slice path, void *homes)
@@ -84,7 +97,7 @@ static void offer_unclaimed_home(Scan scan, Slice path, void *homes)
 
 void users_each_home(Scan scan, const Users *users, HomeVisit visit, void *argument)
 {
-    Homes homes = {visit, argument,
+    Homes homes = {users, visit, argument,
                    .seen_arena = arena_split(&scan.arena, arena_room(&scan.arena) / 4)};
     for (const MapEntry *entry = users->by_name.first; entry; entry = entry->next) {
         const PasswdEntry *const user = entry->value;

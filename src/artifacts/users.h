@@ -20,7 +20,7 @@ const PasswdEntry *users_find(const Users *users, Slice name);
 
 typedef void (*HomeVisit)(Scan scan, Slice user, Slice home, void *argument);
 
-/* Each existing home once, for the first account that has it; system accounts too. Then /root and
+/* Each existing home once, for the account that has it; system accounts too. Then /root and
  * the directories in /home that no account claims, under their own names: a removed account
  * leaves its files behind. */
 void users_each_home(Scan scan, const Users *users, HomeVisit visit, void *argument);

@@ -15,6 +15,7 @@
     X(ERR_LOOP, "link_loop", "a loop of symbolic links") \
     X(ERR_BROKEN_LINK, "broken_link", "a symbolic link whose target is not in the root") \
     X(ERR_NULL_LINK, "null_link", "a symbolic link to /dev/null") \
+    X(ERR_NOT_FOLLOWED, "link_not_followed", "a symbolic link that was not followed") \
     X(ERR_FIFO, "not_regular", "a FIFO, not a regular file, so it was not opened") \
     X(ERR_DEVICE, "not_regular", "a device, not a regular file, so it was not opened") \
     X(ERR_SOCKET, "not_regular", "a socket, not a regular file, so it was not opened") \

@@ -26,7 +26,7 @@ Status host_stat_executable(Host *host, int64_t pid, FileInfo *info)
 Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path, FileInfo *info)
 {
     if (!host->live)
-        return host_stat(host, path, PATH_NOFOLLOW, info);
+        return host_stat(host, path, 0, info);
 
     Place place;
     Status status = find_link(host, pid, "root", &place);
@@ -41,7 +41,7 @@ Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path,
     if (!view)
         return ERR_MEMORY;
     view->skipped_mounts = host->skipped_mounts;
-    status = host_stat(view, path, PATH_NOFOLLOW, info);
+    status = host_stat(view, path, 0, info);
     host_detach(view);
     return status;
 }

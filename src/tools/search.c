@@ -67,6 +67,9 @@ static void backlog_send(Backlog *backlog, Sink *sink)
 typedef struct {
     const Request *request;
     Backlog backlog;
+    Slice directory; /* Resolved. */
+    size_t links_away;
+    Text first_link;
 } Search;
 
 static Status search_file(Scan scan, Slice path, Search *search)
@@ -105,15 +108,36 @@ static Status search_file(Scan scan, Slice path, Search *search)
 }
 
 /* A link's target is searched where it lies, if that is below the directory. */
-static void visit(Scan scan, Slice path, const FileInfo *info, void *search)
+static void visit(Scan scan, Slice path, const FileInfo *info, void *argument)
 {
-    if (info->type != FILE_DIRECTORY && info->type != FILE_LINK)
+    Search *const search = argument;
+    FileInfo target;
+    if (info->type == FILE_LINK) {
+        if (host_stat(scan.host, path, 0, &target) == OK &&
+            !path_within(host_resolved(scan.host), search->directory) && search->links_away++ == 0)
+            text_add(&search->first_link, path);
+    } else if (info->type != FILE_DIRECTORY) {
         scan_check(&scan, path, search_file(scan, path, search));
+    }
+}
+
+static void search_directory(Scan scan, Search *search)
+{
+    TEXT_LOCAL(directory, PATH_BYTES_MAX);
+    TEXT_LOCAL(first_link, PATH_BYTES_MAX);
+    text_add(&directory, host_resolved(scan.host));
+    search->directory = text_slice(&directory);
+    search->first_link = first_link;
+    scan_walk(scan, search->request->path, PATH_FROM_CALLER, visit, search);
+    if (search->links_away)
+        sink_gap(scan.sink, text_slice(&search->first_link), ERR_NOT_FOLLOWED,
+                 "links that lead out of the directory were not followed: this one and %zu more",
+                 search->links_away - 1);
 }
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
-    Search search = {request, {.wanted = (size_t)request->context.value}};
+    Search search = {request, .backlog = {.wanted = (size_t)request->context.value}};
     FileInfo info;
     Status status = host_stat(scan.host, request->path, PATH_FROM_CALLER, &info);
     for (size_t half = 0; half < 2 && search.backlog.wanted; half++) {
@@ -123,7 +147,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
         status = search.backlog.lines[half] ? status : ERR_MEMORY;
     }
     if (status == OK && info.type == FILE_DIRECTORY)
-        scan_walk(scan, request->path, PATH_FROM_CALLER, visit, &search);
+        search_directory(scan, &search);
     else if (status == OK)
         status = search_file(scan, request->path, &search);
     return status == OK ? ANSWERED : tool_refuse_path(scan, request, status, error);

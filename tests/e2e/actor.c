@@ -2,6 +2,7 @@
  * by closing descriptor 3, and then sleeps. Its traffic stays on its namespace's loopback. */
 #include <arpa/inet.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
@@ -57,6 +58,23 @@ static void *sleep_for_ever(void *unused)
     return unused;
 }
 
+static void *sniff_apart(void *done)
+{
+    must(unshare(CLONE_NEWNET));
+    must(socket(AF_INET, SOCK_RAW, IPPROTO_GRE));
+    pthread_barrier_wait(done);
+    return sleep_for_ever(NULL);
+}
+
+static void start_thread_apart(void)
+{
+    static pthread_barrier_t done;
+    pthread_t thread;
+    if (pthread_barrier_init(&done, NULL, 2) == 0 &&
+        pthread_create(&thread, NULL, sniff_apart, &done) == 0)
+        pthread_barrier_wait(&done);
+}
+
 static void use_network(const char *verb, const char *value, int port)
 {
     const int family = strchr(verb, '6') ? AF_INET6 : AF_INET;
@@ -71,6 +89,8 @@ static void use_network(const char *verb, const char *value, int port)
         must(socket(family, SOCK_RAW, port));
     else if (strcmp(verb, "packet") == 0)
         must(socket(AF_PACKET, SOCK_RAW, htons(ETHERTYPE_ALL)));
+    else if (strcmp(verb, "thread-apart") == 0)
+        start_thread_apart();
     else if (strcmp(verb, "unix") == 0)
         listen_on_name(value);
     else if (strcmp(verb, "stdin-tcp") == 0)

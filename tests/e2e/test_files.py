@@ -129,3 +129,13 @@ def test_bad_files_are_gaps_and_the_rest_is_searched(root):
          {"near", "cut.gz", "damaged.gz", "nuls"})
     assert len(answer.where(source="/d/cut.gz")) > 5000 and len(answer.where(source="/d/nuls")) == 2
     assert b"loop" in run(root, "read", "/d/loop", status=1).stderr
+
+
+def test_search_says_which_links_it_did_not_follow(root):
+    write(root, "/opt/job", "needle\n")
+    write(root, "/etc/real", "needle\n")
+    link(root, "/etc/alias", "/etc/real")
+    link(root, "/etc/cron.d/job", "/opt/job")
+    answer = ask(root, "search", "needle", "/etc")
+    same((answer.column("source"), answer.causes()),
+         (["/etc/real"], [("/etc/cron.d/job", "link_not_followed")]))

@@ -5,6 +5,7 @@ import pathlib
 import re
 import subprocess
 import time
+from socket import sethostname
 
 import harness
 from harness import ask, epoch, link, place, same, write
@@ -149,6 +150,12 @@ def test_connections_agree_with_ss_in_every_namespace(host):
 
 
 @on_live_host
+def test_a_thread_in_a_namespace_of_its_own_is_seen(host):
+    pid = host.start("/usr/bin/threaded", "thread-apart", 1)
+    host.ask("connections").one(protocol="raw", local_port=47, pid=pid)
+
+
+@on_live_host
 def test_it_runs_nothing_opens_no_socket_and_writes_nothing(host):
     host.start("/tmp/x", "listen", 7001)
     write(host.root, "/var/log/auth.log", "Mar  3 10:00:00 h sshd[7]: Accepted password for root "
@@ -224,6 +231,7 @@ def test_proc_is_not_a_way_round_the_guards(host):
     for options in ([], ["--strings"]):
         text = host.run("read", *options, f"/proc/{pid}/cmdline").stdout
         assert b"-p[REDACTED]" in text and b"EXAMPLEpw" not in text
+    assert host.ask("info", f"/proc/{pid}/environ").one(credential=True)["sha256"]
     host.ask("info", f"/proc/{pid}/exe").one(link_target="/usr/bin/mysql")
     assert ("/proc", "kernel_file") in host.ask("search", "hello", "/").causes()
 
@@ -240,6 +248,8 @@ def test_the_host_is_live_under_any_root(host):
     write(host.root, "/etc/fstab", "tmpfs /run tmpfs defaults\n/dev/vdb /srv ext4 defaults\n")
     write(host.root, "/srv/left-over")
     host.mount("/run", "-t", "tmpfs", "tmpfs")
+    sethostname("renamed")
+    host.ask("host").one(running_name="renamed")
     for answer in (host.ask("host"), ask(host.root, "host", builds=[harness.NATIVE])):
         answer.one(name="live-01", live=True, kernel=os.uname().release, clock_set=True,
                    routes=["203.0.113.0/24 dev lo"], neighbours=[])

@@ -35,12 +35,14 @@ def test_an_image_without_proc_is_not_a_host_without_processes(root):
 
 def test_hints_judge_the_place_and_not_a_likeness(root):
     proc = Proc(root)
-    write(root, "/usr/sbin/demo")
-    write(root, "/tmp/x")
+    write(root, "/usr/sbin/demo", "newer")
+    write(root, "/opt/emptied")
+    write(root, "/tmp/x", "newer")
     cases = [("/tmpfiles/a", None, []), ("/usr/bin/.a-wrapped", None, []), ("/home/a/tmp/a", None, []),
              ("/usr/bin/python3", ["[celeryd: main]"], []),
              ("/usr/sbin/watchdog", None, []),
              ("/usr/sbin/demo (deleted)", None, ["exe_replaced"]),
+             ("/opt/emptied (deleted)", None, ["exe_deleted"]),
              ("/tmp/x (deleted)", None, ["exe_in_temp_dir", "exe_deleted"]),
              ("/memfd:a/.b/c (deleted)", None, ["exe_memfd"]),
              ("/usr/bin/a", ["[rcu_x]", "-x"], ["fake_kernel_thread"])]
@@ -152,10 +154,13 @@ def test_corpus_processes_and_mounts(root):
 def test_a_missing_file_system_is_a_gap(root):
     write(root, "/etc/fstab", "# /dev/a /old ext4 defaults\nUUID=1 / ext4 defaults 0 1\n"
           "/dev/b /var xfs defaults\n/dev/c /srv/my\\040data ext4 rw\n/dev/d none swap sw\n"
-          "/dev/e /media/cd auto ro,noauto\nproc /proc proc defaults\n/dev/f /home ext4 rw\n")
+          "/dev/e /media/cd auto ro,noauto\nproc /proc proc defaults\n/dev/f /home ext4 rw\n"
+          "/dev/g /data ext4 noauto,x-systemd.automount\n")
+    write(root, "/var/cache/left-over", "x")
+    write(root, "/srv/my data/.keep", "x")
     place(root, "/var/log/x")
-    write(root, "/home/a/notes")
-    same(ask(root, "host").causes(), [("/var", "absent"), ("/srv/my data", "absent")])
+    write(root, "/home/a/notes", "x")
+    same(ask(root, "host").causes(), [("/var", "absent"), ("/srv/my data", "absent"), ("/data", "absent")])
 
 
 def test_an_appliance_with_a_clock_that_was_never_set(root):
@@ -183,3 +188,9 @@ def test_accounts_are_shown_as_written(root):
         ("mail", "/usr/sbin/nologin", False, []), ("toor", None, True, ["second_root"])])
     same([cause for _, cause in answer.causes()], ["unsupported", "malformed", "unsupported"])
     assert "EXAMPLE" not in str(answer)
+
+
+def test_a_shared_home_belongs_to_the_account_that_it_is_named_after(root):
+    write(root, "/etc/passwd", "sv:x:70001:1::/home/bob:/bin/false\nbob:x:70002:1::/home/bob/:/bin/sh\n")
+    write(root, "/home/bob/.bash_history", "id\n")
+    same(ask(root, "history").column("user"), ["bob"])
