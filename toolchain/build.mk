@@ -1,7 +1,7 @@
 # Compiles the libraries and the product for $(ARCH), into $(OUT).
 # ARCH=sanitize is this machine's gcc and C library under ASan and UBSan, for tests.
 
-LIBRARIES := bearssl jsmn zlib
+LIBRARIES := bearssl jsmn lz4 xz zlib zstd
 UPSTREAM  ?= build/upstream
 OUT       := build/$(ARCH)
 include $(wildcard third_party/*.mk)
@@ -55,14 +55,16 @@ MAKEOVERRIDES := $(filter-out ARCH=%,$(MAKEOVERRIDES))
 unexport ARCH
 endif
 
+# The stamp holds the pinned hash, so that a change of flags alone downloads nothing.
 .PRECIOUS: $(UPSTREAM)/%/.unpacked
 $(UPSTREAM)/%/.unpacked: third_party/%.mk
-	@MIRROR='$(MIRROR)' toolchain/fetch.sh '$($*_TARBALL)' $($*_SHA256) $(@D)
-	@touch $@
+	@grep -qsx $($*_SHA256) $@ || { \
+	    MIRROR='$(MIRROR)' toolchain/fetch.sh '$($*_TARBALL)' $($*_SHA256) $(@D) && \
+	    echo $($*_SHA256) >$@; }
 
 define library_rules
 LIBRARY_OBJECTS += $($1_SOURCES:%.c=$(OUT)/$1/%.o)
-$(OUT)/$1/%.o: $(UNPACKED) $(LIBC)
+$(OUT)/$1/%.o: third_party/$1.mk $(UNPACKED) $(LIBC)
 	@mkdir -p $$(@D)
 	@$$(TARGET_CC) $$(TARGET_FLAGS) $(LIBRARY_FLAGS) $($1_CFLAGS) -c -o $$@ $(UPSTREAM)/$1/$$*.c
 endef

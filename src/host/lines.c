@@ -10,10 +10,10 @@ Status lines_open(Scan *scan, Slice path, unsigned flags, Lines *lines)
     if (status != OK)
         return status;
     Arena grown = scan->arena;
-    status = stream_open(&lines->stream, &grown, &file, flags & LINES_DECODE);
     lines->buffer = arena_bytes(&grown, BUFFER_BYTES);
-    if (status == OK && (!lines->buffer || !arena_keep(&grown, &lines->path)))
-        status = ERR_MEMORY;
+    status = lines->buffer && arena_keep(&grown, &lines->path)
+                 ? stream_open(&lines->stream, &grown, &file, flags & LINES_DECODE)
+                 : ERR_MEMORY;
     if (status == OK)
         scan->arena = grown;
     else
@@ -43,6 +43,24 @@ void lines_gap(Lines *lines, Status cause, const char *format, ...)
     sink_gap(lines->scan.sink, lines->path, cause, "%.*s", SLICE_ARG(text_slice(&reason)));
 }
 
+static void report_early_end(const Lines *lines)
+{
+    const Stream *const stream = &lines->stream;
+    TEXT_LOCAL(what, 256);
+    if (stream->compression)
+        text_format(&what, "%s stream: ", stream->compression);
+    if (stream->compression && stream->status == ERR_LIMIT)
+        text_format(&what, "stopped as a decompression bomb (over %d MiB plus %d times its size)",
+                    EXPANSION_FREE_BYTES >> 20, EXPANSION_RATIO_MAX);
+    else if (stream->compression && stream->status == ERR_MEMORY)
+        text_add(&what, S("its window outgrew the arena (run again with a larger --memory)"));
+    else
+        text_add(&what, slice_of(status_message(stream->status)));
+    sink_gap(lines->scan.sink, lines->path, stream->status,
+             "%.*s at line %lld; nothing after that was read", SLICE_ARG(text_slice(&what)),
+             (long long)lines->number);
+}
+
 void lines_close(Lines *lines)
 {
     const Stream *const stream = &lines->stream;
@@ -51,10 +69,7 @@ void lines_close(Lines *lines)
                  "%zu more gaps in this file are not listed", lines->gap_count - LINE_GAPS_MAX);
     /* ERR_ABSENT in mid-read is a /proc file whose process has exited. */
     if (lines->at_end && stream->status != OK && stream->status != ERR_ABSENT)
-        sink_gap(lines->scan.sink, lines->path, stream->status,
-                 "%s%s at line %lld; nothing after that was read",
-                 stream->compressed ? "gzip stream: " : "", status_message(stream->status),
-                 (long long)lines->number);
+        report_early_end(lines);
     host_close(&lines->stream.file);
 }
 

@@ -15,7 +15,7 @@ enum { LINE_BYTES_MAX = 64 * 1024, LINE_GAPS_MAX = 8 };
 
 /* These combine with PathFlags. */
 typedef enum {
-    LINES_DECODE = 1 << 8,     /* Undo gzip and UTF-16, known by content. */
+    LINES_DECODE = 1 << 8,     /* Undo compression and UTF-16, known by content. */
     LINES_KEEP_NULS = 1 << 9,  /* A few NULs are data; only a long run ends a line. */
     LINES_OF_BINARY = 1 << 10, /* Also: runs are no gap, and a long line may be split at a NUL. */
 } LinesFlags;

@@ -70,7 +70,8 @@ const Tool read_tool = {
     .command = "read",
     .name = "read_file",
     .summary = "The text of a file, with secrets redacted",
-    .description = "Gives a file's lines, through gzip or UTF-16 if need be. Secrets are redacted, "
+    .description = "Gives a file's lines, through gzip, xz, zstd, lz4 or UTF-16 if need be. "
+                   "Secrets are redacted, "
                    "and credential files are refused.",
     .example = "read --tail 20 /var/log/auth.log",
     .subject = "text",

@@ -157,9 +157,10 @@ const Tool search_tool = {
     .command = "search",
     .name = "search_files",
     .summary = "The lines that hold some text, in a file or below a directory",
-    .description = "Looks for text in a file, or in every file below a directory: gzip files and "
-                   "the strings of binaries too. Links below the directory are not followed. The "
-                   "search sees text after redaction, so it never finds a secret.",
+    .description =
+        "Looks for text in a file, or in every file below a directory: compressed files and "
+        "the strings of binaries too. Links below the directory are not followed. The "
+        "search sees text after redaction, so it never finds a secret.",
     .example = "search -i --context 2 198.51.100.23 /var/log",
     .subject = "matches",
     .needs = NEEDS_DIRECTORY,

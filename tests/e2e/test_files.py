@@ -1,7 +1,7 @@
 """info, read, ls and search, on good files and bad."""
+import bz2
 import gzip
 import hashlib
-import lzma
 import os
 import subprocess
 
@@ -112,7 +112,7 @@ def test_bad_files_are_gaps_and_the_rest_is_searched(root):
     packed = gzip.compress("".join(f"needle {n}\n" for n in range(20000)).encode())
     write(root, "/d/cut.gz", packed[:len(packed) // 2])
     write(root, "/d/damaged.gz", gzip.compress(b"needle\n")[:-8] + bytes(8))
-    write(root, "/d/other.xz", lzma.compress(b"needle"))
+    write(root, "/d/other.bz2", bz2.compress(b"needle"))
     write(root, "/d/nuls", b"needle\n" + b"hay\n" * 2000 + bytes(200000) + b"needle\n")
     write(root, "/d/false-utf16", "text\n".encode("utf-16") + b" \0" * 3000 + b"needle " * 20)
     write(root, "/d/" + "a/" * 127 + "near", "needle\n")
@@ -123,7 +123,7 @@ def test_bad_files_are_gaps_and_the_rest_is_searched(root):
     same([(source.split("/")[-1], cause) for source, cause in answer.causes()], [
         ("a", "limit"), ("cut.gz", "cut_short"), ("damaged.gz", "malformed"),
         ("false-utf16", "malformed"), ("fifo", "not_regular"), ("nuls", "malformed"),
-        ("other.xz", "unsupported")])
+        ("other.bz2", "unsupported")])
     assert "200000 NUL bytes at offset 8007" in answer.gaps[5]["reason"]
     same({source.split("/")[-1] for source in answer.column("source")},
          {"near", "cut.gz", "damaged.gz", "nuls"})

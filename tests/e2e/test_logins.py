@@ -1,8 +1,8 @@
 """logins: what the lines say, which files are read, and the summary."""
+import bz2
 import contextlib
 import gzip
 import json
-import lzma
 import os
 import pty
 import re
@@ -156,7 +156,7 @@ def test_bad_files_are_gaps_and_the_rest_is_whole(root):
     os.mkfifo(place(root, AUTH + ".1"))
     link(root, AUTH + ".2", "auth.log.2")
     link(root, AUTH + ".3", "/dev/null")
-    log(root, lzma.compress(ssh("Failed").encode()), AUTH + ".4.xz")
+    log(root, bz2.compress(ssh("Failed").encode()), AUTH + ".4.bz2")
     packed = gzip.compress("".join(ssh("Failed", port=port) for port in range(3000)).encode())
     log(root, packed[:len(packed) // 2], AUTH + ".5.gz")
     write(root, "/etc/shadow", ssh("Accepted", user="secret"))
@@ -164,7 +164,7 @@ def test_bad_files_are_gaps_and_the_rest_is_whole(root):
     answer = ask(root, "logins")
     same(dict(answer.causes()), {
         AUTH + ".1": "not_regular", AUTH + ".2": "link_loop", AUTH + ".3": "null_link",
-        AUTH + ".4.xz": "unsupported", AUTH + ".5.gz": "cut_short", AUTH + ".6": "credential"})
+        AUTH + ".4.bz2": "unsupported", AUTH + ".5.gz": "cut_short", AUTH + ".6": "credential"})
     same(answer.one(action="login")["source"], AUTH)
     ports = answer.where(action="login_failed", address="192.0.2.7").column("port")
     assert len(ports) > 1000 and ports == list(range(len(ports)))
