@@ -97,7 +97,7 @@ static Number infer_years(const LogCalendar *calendar, LogFile *file, Number new
 }
 
 /* Files are read oldest first, so this runs at most once for a series. */
-static void infer_series_years(const LogCalendar *calendar, LogFile *oldest)
+void log_times_look_ahead(const LogCalendar *calendar, LogFile *oldest)
 {
     LogFile *file = oldest;
     while (file->newer)
@@ -133,7 +133,7 @@ LogTime log_times_next(LogTimes *times, const SyslogHead *head)
     minute.second = 0;
     if (head->yearless) {
         if (!times->file->years.known)
-            infer_series_years(times->calendar, times->file);
+            log_times_look_ahead(times->calendar, times->file);
         minute.year = times->file->years.first_year + years_step(&times->years, minute);
     }
     if (!same_minute(minute, times->minute))

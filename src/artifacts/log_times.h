@@ -36,3 +36,6 @@ typedef struct {
 /* Give it every stamp of the file, in order. The first without a year has this file and its newer
  * rotations looked through, once. The time is unknown on a day that its year lacks. */
 LogTime log_times_next(LogTimes *times, const SyslogHead *head);
+
+/* Looks through a file and its newer rotations now, rather than when a stamp first needs it. */
+void log_times_look_ahead(const LogCalendar *calendar, LogFile *oldest);

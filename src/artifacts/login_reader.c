@@ -2,15 +2,31 @@
 
 #include "formats/auth.h"
 
-LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *oldest)
+bool log_needs_window(const LogFile *oldest)
+{
+    const LogFile *file = oldest;
+    while (file && !slice_matches_any(file->path, "*.xz *.zst *.lz4"))
+        file = file->newer;
+    return file != NULL;
+}
+
+LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *oldest,
+                              size_t window_bytes)
 {
     LoginReader *const reader = ARENA_NEW(&scan->arena, LoginReader, 1);
     if (!reader)
         return NULL;
     *reader = (LoginReader){.scan = *scan, .calendar = calendar, .next_file = oldest};
-    reader->scan.arena = arena_split(&scan->arena, LOGIN_READER_BYTES);
-    return text_reserve(&reader->previous_line, &reader->scan.arena, LINE_BYTES_MAX) ? reader
-                                                                                     : NULL;
+    reader->scan.arena = arena_split(&scan->arena, LOGIN_READER_BYTES + window_bytes);
+    if (!text_reserve(&reader->previous_line, &reader->scan.arena, LINE_BYTES_MAX))
+        return NULL;
+    /* Done later, looking ahead would need a second window beside the reader's. */
+    if (window_bytes) {
+        LogCalendar with_window = *calendar;
+        with_window.scan.arena = reader->scan.arena;
+        log_times_look_ahead(&with_window, oldest);
+    }
+    return reader;
 }
 
 static void open_next_file(LoginReader *reader)

@@ -155,6 +155,20 @@ static void merge_logs(Scan scan, Merge *merge)
     }
 }
 
+/* The logs from `series` on that need a window share what the readers and their merging leave. */
+static size_t window_share(const Arena *arena, const LogSeries *series, const LogSeries *end)
+{
+    if (!log_needs_window(series->oldest))
+        return 0;
+    size_t reserved = 2 * (size_t)SIGHTINGS_BYTES + LOGIN_READER_BYTES + sizeof(LoginReader) + KIB;
+    size_t sharers = 1;
+    for (const LogSeries *later = series + 1; later < end; later++) {
+        reserved += later->oldest ? LOGIN_READER_BYTES + sizeof(LoginReader) + KIB : 0;
+        sharers += log_needs_window(later->oldest);
+    }
+    return arena_room(arena) > reserved ? (arena_room(arena) - reserved) / sharers : 0;
+}
+
 /* Returns whether any log holds a login. */
 static bool read_logs(Scan scan, const LogFiles *files, LogClock clock)
 {
@@ -168,7 +182,8 @@ static bool read_logs(Scan scan, const LogFiles *files, LogClock clock)
         if (!series->oldest)
             continue;
         Scan grown = scan;
-        LoginReader *const reader = login_reader_new(&grown, &calendar, series->oldest);
+        const size_t window = window_share(&scan.arena, series, files->series + LOG_SERIES_MAX);
+        LoginReader *const reader = login_reader_new(&grown, &calendar, series->oldest, window);
         if (!reader) {
             scan_check(&scan, series->newest->path, ERR_MEMORY);
         } else if (login_reader_next(reader)) {
