@@ -1,8 +1,9 @@
 """xz, zstd and lz4, on streams that the formats' own programs made."""
+import os
 import random
 import subprocess
 
-from harness import NATIVE, ask, run, same, write
+from harness import BUILDS, NATIVE, ask, run, same, write
 
 PACKERS = {"gz": "gzip", "xz": "xz", "zst": "zstd", "lz4": "lz4"}
 
@@ -72,10 +73,11 @@ def test_no_damage_goes_unreported(root):
             packed = bytearray(whole)
             packed[noise.randrange(6, len(packed))] ^= 1 << noise.randrange(8)
             write(root, f"/d/{n}.{suffix}", bytes(packed))
-    answer = ask(root, "search", "line", "/d")
-    for file in (root / "d").iterdir():
-        path = "/d/" + file.name
-        assert path in dict(answer.causes()) or text_of(answer.where(source=path)) == data, path
+    # Where a library notices the damage depends on the width of a word.
+    for build in BUILDS:
+        answer = ask(root, "search", "line", "/d", builds=[build])
+        for path in {"/d/" + name for name in os.listdir(root / "d")} - set(dict(answer.causes())):
+            assert text_of(answer.where(source=path)) == data, (build, path)
 
 
 def test_a_window_that_the_arena_lacks_names_the_remedy(root):
