@@ -29,7 +29,7 @@ demo:
 	@python3 tests/drill/plant.py build/drill/db-prod-01
 	build/coldread --root build/drill/db-prod-01
 
-test-programs: all $(OUT)/unit-tests $(OUT)/actor $(OUT)/reference
+test-programs: all $(OUT)/unit-tests $(RIGS:%=$(OUT)/%) $(OUT)/reference
 
 test:
 	@toolchain/setup.sh test

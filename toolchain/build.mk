@@ -8,6 +8,7 @@ include $(wildcard third_party/*.mk)
 
 SOURCES      := $(sort $(shell find src -name '*.c'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
+RIGS         := $(patsubst tests/e2e/%.c,%,$(wildcard tests/e2e/*.c))
 UNPACKED     := $(LIBRARIES:%=$(UPSTREAM)/%/.unpacked)
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
@@ -73,7 +74,7 @@ $(foreach l,$(LIBRARIES),$(eval $(call library_rules,$l)))
 OBJECTS      := $(SOURCES:%.c=$(OUT)/%.o)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(OUT)/%.o)
 CORE_OBJECTS := $(filter-out $(OUT)/src/cli/%,$(OBJECTS)) $(LIBRARY_OBJECTS)
-ALL_OBJECTS  := $(OBJECTS) $(UNIT_OBJECTS) $(OUT)/tests/e2e/actor.o $(OUT)/toolchain/reference.o
+ALL_OBJECTS  := $(OBJECTS) $(UNIT_OBJECTS) $(RIGS:%=$(OUT)/tests/e2e/%.o) $(OUT)/toolchain/reference.o
 
 $(ALL_OBJECTS): $(OUT)/%.o: %.c toolchain/build.mk $(UNPACKED) $(LIBC)
 	@mkdir -p $(@D)
@@ -85,7 +86,7 @@ $(OUT)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 $(OUT)/reference: $(OUT)/toolchain/reference.o $(CORE_OBJECTS)
 	@$(LINK)
 
-$(OUT)/actor: $(OUT)/tests/e2e/actor.o
+$(RIGS:%=$(OUT)/%): $(OUT)/%: $(OUT)/tests/e2e/%.o
 	@$(LINK)
 
 $(OUT)/coldread.debug: $(OBJECTS) $(LIBRARY_OBJECTS)
@@ -95,7 +96,7 @@ $(OUT)/coldread: $(OUT)/coldread.debug toolchain/check-binary.sh
 ifeq ($(ARCH),sanitize)
 	@cp $< $@
 else
-	@toolchain/check-binary.sh $<
+	@toolchain/check-binary.sh $< $(OBJECTS) $(LIBRARY_OBJECTS)
 	@$(TOOL_PREFIX)strip -o $@ $<
 endif
 	@echo "built $@"

@@ -5,10 +5,10 @@ set -eu
 cd "$1"
 find . -name '*.[ch]' -exec awk '
 BEGIN {
-    count = split("cli tools output artifacts hints host formats base", names)
+    count = split("cli tools output artifacts hints host formats confine base", names)
     for (i = 1; i <= count; i++) depth[names[i]] = i
     # The front owns the process, the exit writes, and the door reads.
-    may_call["cli"] = may_call["output"] = may_call["host"] = 1
+    may_call["cli"] = may_call["output"] = may_call["host"] = may_call["confine"] = 1
 }
 function complain(message) { print FILENAME ":" FNR ": " message; failed = 1 }
 FNR == 1 {
@@ -24,5 +24,6 @@ FNR == 1 {
 /^[ \t]*#[ \t]*include[ \t]*<(unistd|fcntl|dirent|signal|time|sys\/.*)\.h>/ && !(layer in may_call) {
     complain(layer " may make no system call")
 }
+/SYS_(exec|socket|connect|bind|clone|v?fork)/ { complain("a raw call would get past the link check") }
 END { exit failed }
 ' {} +

@@ -2,6 +2,7 @@
 
 #include "artifacts/machine.h"
 #include "artifacts/zone.h"
+#include "confine/confine.h"
 #include "formats/procnet.h"
 #include "hints/hints.h"
 #include "host/lines.h"
@@ -202,6 +203,16 @@ static void check_clock(Scan scan, Identity *identity)
     }
 }
 
+static Slices list_mechanisms(Slice found[MECHANISM_COUNT], Standing standing)
+{
+    size_t count = 0;
+    for (Mechanism mechanism = 0; mechanism < MECHANISM_COUNT; mechanism++) {
+        if (confinement()->standings[mechanism] == standing)
+            found[count++] = mechanism_name(mechanism);
+    }
+    return (Slices){found, count};
+}
+
 void identity_scan(Scan scan, Slice zone_override)
 {
     const Machine machine = machine_identify(scan);
@@ -224,6 +235,9 @@ void identity_scan(Scan scan, Slice zone_override)
     identity.kernel = slice_take_word(&kernel);
     if (!identity.architecture.data)
         identity.architecture = read_setting(&scan, kernel_architectures, &unused);
+    Slice mechanisms[2][MECHANISM_COUNT];
+    identity.confinement = list_mechanisms(mechanisms[0], IN_FORCE);
+    identity.confinement_lacking = list_mechanisms(mechanisms[1], LACKING);
     check_clock(scan, &identity);
     add_lists(&scan, machine.big_endian, &identity);
     sink_put(scan.sink, &identity_type, &identity);

@@ -18,6 +18,8 @@
     X(R, Slices, resolvers, "Its name servers") \
     X(R, Slices, routes, "Its routes, in the words of ip(8)") \
     X(R, Slices, neighbours, "Its ARP table") \
+    X(R, Slices, confinement, "Of the reader: the mechanisms that confine it") \
+    X(R, Slices, confinement_lacking, "Of the reader: those that it wanted and did not get") \
     X(R, Slice, source, "The file that its name, or its unset clock, was read from") \
     X(R, Hints, hints, "Reasons to look")
 RECORD_DECLARE(Identity, IDENTITY_FIELDS, identity_type);

@@ -2,8 +2,6 @@
 
 #include "formats/timestamp.h"
 
-#define ZONEINFO "/usr/share/zoneinfo"
-
 enum { TZIF_BYTES_MAX = 64 * 1024, SETTING_BYTES_MAX = 4096, ZONE_NAME_BYTES_MAX = 128 };
 
 static bool names_utc(Slice name)

@@ -4,6 +4,8 @@
 #include "formats/tzif.h"
 #include "host/scan.h"
 
+#define ZONEINFO "/usr/share/zoneinfo"
+
 typedef struct {
     Slice name; /* "Europe/Berlin", or a POSIX rule. Unknown if the host has none. */
     ZoneRules rules;

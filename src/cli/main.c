@@ -12,6 +12,7 @@
 #include "base/map.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "tools/sandbox.h"
 
 enum { OUTPUT_BUFFER_BYTES = 32 * 1024, WIDTH_MIN = 20, WIDTH_DEFAULT = 80 };
 
@@ -46,21 +47,17 @@ static const Layout *choose_layout(const Tool *tool, Slice format)
 }
 
 /* Pages count as memory only once they are touched. */
-static bool map_arena(Bytes wanted, Arena *arena, Text *error)
+static bool map_arena(size_t size, Arena *arena, Text *error)
 {
-    const uint64_t size = wanted.known ? (uint64_t)wanted.value : MEMORY_DEFAULT;
-    void *const memory = size > SIZE_MAX / 2
-                             ? MAP_FAILED
-                             : mmap(NULL, (size_t)size, PROT_READ | PROT_WRITE,
-                                    MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void *const memory = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) {
-        text_format(error, "cannot reserve %llu bytes; try a smaller --memory",
-                    (unsigned long long)size);
+        text_format(error, "cannot reserve %zu bytes; try a smaller --memory", size);
         return false;
     }
     /* One huge page would make a few touched bytes count as megabytes. */
-    madvise(memory, (size_t)size, MADV_NOHUGEPAGE);
-    *arena = arena_over(memory, (size_t)size);
+    madvise(memory, size, MADV_NOHUGEPAGE);
+    *arena = arena_over(memory, size);
     return true;
 }
 
@@ -94,18 +91,34 @@ static void say_notes(const Printer *printer, const Tool *tool, const Request *r
     }
 }
 
+static Outcome confine_for(const Tool *tool, const Request *request, Text *error)
+{
+    if (!request->no_sandbox)
+        confine_drop_inheritance(NULL, 0);
+    if (tool->needs == NEEDS_FREEDOM)
+        return ANSWERED;
+    const char *const root = tool->needs == NEEDS_NOTHING ? NULL : request_root(request);
+    const Plan plan = sandbox_plan(request, root, request_arena_bytes(request));
+    return sandbox_enter(request, &plan, error);
+}
+
 static Outcome answer(const Tool *tool, Request request, Writer *out, Text *error)
 {
     Arena arena;
     Host *host = NULL;
-    if (!map_arena(request.memory, &arena, error) ||
-        tool_attach(tool, &request, &arena, &host, error) != ANSWERED)
+    const Style style = choose_style(&request);
+    if (!map_arena(request_arena_bytes(&request), &arena, error))
+        return REFUSED;
+    const Outcome confined = confine_for(tool, &request, error);
+    if (confined != ANSWERED)
+        return confined;
+    if (tool_attach(tool, &request, &arena, &host, error) != ANSWERED)
         return REFUSED;
     TEXT_LOCAL(path, 2 * PATH_BYTES_MAX);
     anchor_path(&request, host, &path);
 
-    Printer *const printer = printer_begin(&arena, out, choose_style(&request),
-                                           choose_layout(tool, request.format), tool->records);
+    Printer *const printer =
+        printer_begin(&arena, out, style, choose_layout(tool, request.format), tool->records);
     if (!printer) {
         text_add(error, slice_of(status_message(ERR_MEMORY)));
         return REFUSED;

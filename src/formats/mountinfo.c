@@ -18,7 +18,8 @@ static Slice unescape(Slice s, Text *buffer)
 bool mountinfo_parse(Slice line, Text *buffer, Mount *mount)
 {
     text_clear(buffer);
-    for (int skipped = 0; skipped < 3; skipped++)
+    mount->id = slice_take_word(&line);
+    for (int skipped = 0; skipped < 2; skipped++)
         slice_take_word(&line);
     mount->root = unescape(slice_take_word(&line), buffer);
     mount->point = unescape(slice_take_word(&line), buffer);
@@ -26,6 +27,7 @@ bool mountinfo_parse(Slice line, Text *buffer, Mount *mount)
     const size_t separator = slice_find(line, S(" - "));
     if (separator == NOT_FOUND)
         return false;
+    mount->tags = slice_head(line, separator);
     /* The source may be empty, so these are fields and not words. */
     line = slice_skip(line, separator + 3);
     mount->type = slice_take_field(&line, ' ');

@@ -4,7 +4,12 @@
 #include "base/map.h"
 #include "host/host.h"
 
-enum { NAME_BYTES_MAX = 255, CREDENTIAL_INODES_MAX = 512, KNOWN_DEVICES_MAX = 32 };
+enum {
+    NAME_BYTES_MAX = 255,
+    CREDENTIAL_INODES_MAX = 512,
+    KNOWN_DEVICES_MAX = 32,
+    PINNED_MOUNTS_MAX = 4096
+};
 
 /* With PathFlags: the file is about to be read, so its names matter. */
 enum { PATH_TO_READ = 1 << 7 };
@@ -15,11 +20,25 @@ typedef struct {
     uint64_t device, inode;
 } FileId;
 
+typedef struct {
+    const char *root;
+    int descriptor;
+    bool was_root;
+    Slice real_path;
+    char real_path_storage[PATH_BYTES_MAX];
+
+    /* A read-only copy of the mounts has only those that were there when it was made. */
+    bool is_copy, knows_mounts;
+    uint64_t mounts[PINNED_MOUNTS_MAX];
+    size_t mount_count;
+} Pin;
+
 struct Host {
+    Pin *pin; /* NULL unless this is the pinned root. */
     bool live, is_reader, reader_is_root;
     Slice real_path; /* The root as the kernel names it to this process; empty for "/". */
     size_t atimes_at_risk;
-    Map skipped_mounts; /* Mount point to bool. */
+    Map skipped_mounts; /* Mount point to the Status that says why, or OK. */
 
     /* The directories of the latest path stay open: the next path mostly shares them, and ".."
      * is a step back along them, so it never asks the kernel for a parent. */
@@ -60,6 +79,16 @@ Status door_resolve(Host *host, Slice path, unsigned flags, Place *place);
 void door_leave_trail(Host *host, size_t depth);
 Status door_open_directory(Host *host, Slice path, unsigned flags, int *descriptor);
 
+Pin *pin_find(const char *root);
+bool pin_reader_was_root(void);
+
+/* A descriptor that only holds its place, with O_PATH where the kernel has it. */
+int sys_hold(int directory, const char *name, int flags);
+bool sys_has_procfs(int root);
+
+/* The root as the kernel names it to this process: empty for "/", unknown without a procfs. */
+Slice sys_real_path(int root, Text *buffer);
+
 Status status_from_errno(int error);
 Status sys_stat(int directory, const char *name, bool follow, FileInfo *info);
 Status sys_readlink(int directory, const char *name, Text *target);
@@ -75,4 +104,4 @@ FsKind kernel_fs_kind(Host *host, const Place *place);
 bool kernel_file_is_harmless(FsKind kind, Slice path);
 
 /* False when the arena is full. */
-bool mounts_learn(Host *host, Arena *arena);
+bool mounts_learn(Host *host, Arena *arena, bool enter_all);

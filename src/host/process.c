@@ -34,7 +34,7 @@ Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path,
         return status;
     if (kernel_fs_kind(host, &place) != FS_PROC)
         return ERR_OUTSIDE;
-    const int root = openat(place.directory, place.name, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    const int root = sys_hold(place.directory, place.name, O_DIRECTORY);
     if (root < 0)
         return status_from_errno(errno);
     Host *const view = door_new(&scratch, root);

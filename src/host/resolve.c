@@ -46,9 +46,7 @@ static Status go_down(Resolution *r, const Place *place)
         return ERR_TOO_DEEP;
     if (depth > host->trail_depth ||
         !slice_equal(path, (Slice){host->trail_path, host->trail[depth].path_size})) {
-        /* A kernel without O_PATH ignores the flag, and opens the directory for reading. */
-        const int descriptor =
-            openat(place->directory, place->name, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
+        const int descriptor = sys_hold(place->directory, place->name, O_DIRECTORY | O_NOFOLLOW);
         if (descriptor < 0)
             return errno == ENOTDIR || errno == ELOOP ? ERR_NOT_DIRECTORY
                                                       : status_from_errno(errno);
@@ -104,12 +102,12 @@ static Status follow_link(Resolution *r, Place *place)
     return OK;
 }
 
-static bool is_skipped_mount(const Host *host)
+static Status check_mount(const Host *host)
 {
-    const bool *const skipped = host->skipped_mounts.count
-                                    ? map_find(&host->skipped_mounts, text_slice(&host->resolved))
-                                    : NULL;
-    return skipped && *skipped;
+    const Status *const skipped = host->skipped_mounts.count
+                                      ? map_find(&host->skipped_mounts, text_slice(&host->resolved))
+                                      : NULL;
+    return skipped ? *skipped : OK;
 }
 
 /* Passes one ordinary component. `arrived` is set if it was the last, and is no link to follow. */
@@ -119,8 +117,9 @@ static Status step(Resolution *r, Slice name, Place *place, bool *arrived)
     path_add(&host->resolved, name);
     if (name.size > NAME_BYTES_MAX || host->resolved.overflow)
         return ERR_TOO_DEEP;
-    if (is_skipped_mount(host))
-        return ERR_MOUNT;
+    const Status skipped = check_mount(host);
+    if (skipped != OK)
+        return skipped;
     place->directory = host->trail[r->depth].descriptor;
     memcpy(place->name, name.data, name.size);
     place->name[name.size] = '\0';

@@ -28,24 +28,11 @@ static bool is_own_root(int root)
            examined.inode == own.inode;
 }
 
-/* Asks this machine's procfs, or else the host's. Unknown if neither answers. */
-static Slice find_real_path(const Host *host, Arena *arena)
-{
-    const int root = host->trail[0].descriptor;
-    TEXT_LOCAL(link, 64);
-    TEXT_LOCAL(target, PATH_BYTES_MAX);
-    text_format(&link, "/proc/self/fd/%d", root);
-    if (sys_readlink(AT_FDCWD, link.data, &target) != OK &&
-        (!host->live || sys_readlink(root, link.data + 1, &target) != OK))
-        return NO_SLICE;
-    Slice path = text_slice(&target);
-    slice_eat_suffix(&path, S("/"));
-    return arena_keep(arena, &path) ? path : NO_SLICE;
-}
-
 Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **host)
 {
-    const int descriptor = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    Pin *const pin = pin_find(root);
+    const int descriptor =
+        sys_hold(pin ? pin->descriptor : AT_FDCWD, pin ? "." : root, O_DIRECTORY);
     if (descriptor < 0)
         return errno == ENOTDIR ? ERR_NOT_DIRECTORY
                : errno == ELOOP ? ERR_LOOP
@@ -54,16 +41,22 @@ Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **hos
     if (!new)
         return ERR_MEMORY;
     new->is_reader = is_own_root(descriptor);
-    new->reader_is_root = geteuid() == 0;
+    new->reader_is_root = pin_reader_was_root();
     new->credential_scratch = arena_split(arena, CREDENTIAL_SCRATCH_BYTES);
 
-    FileInfo proc;
-    new->live = sys_stat(descriptor, "proc", false, &proc) == OK &&proc.type ==
-                FILE_DIRECTORY &&sys_fs_kind(descriptor, "proc") == FS_PROC;
-    new->real_path = find_real_path(new, arena);
-    if (!enter_mounts && !mounts_learn(new, arena)) {
+    new->pin = pin;
+    new->live = sys_has_procfs(descriptor);
+    TEXT_LOCAL(real_path, PATH_BYTES_MAX);
+    new->real_path = pin ? pin->real_path : sys_real_path(descriptor, &real_path);
+
+    FileInfo info;
+    Status status = sys_stat(descriptor, ".", false, &info);
+    if (status == OK &&
+        !(arena_keep(arena, &new->real_path) && mounts_learn(new, arena, enter_mounts)))
+        status = ERR_MEMORY;
+    if (status != OK) {
         host_detach(new);
-        return ERR_MEMORY;
+        return status;
     }
     credentials_learn_system(new, *arena);
     return OK;

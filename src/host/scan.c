@@ -22,8 +22,8 @@ bool scan_check(const Scan *scan, Slice path, Status status)
         sink_gap(scan->sink, path, status, "%s: it leads to %.*s", status_message(status),
                  SLICE_ARG(resolved));
     else
-        sink_gap(scan->sink, status == ERR_MOUNT ? resolved : path, status, "%s",
-                 status_message(status));
+        sink_gap(scan->sink, status == ERR_MOUNT || status == ERR_MOUNT_UNSEEN ? resolved : path,
+                 status, "%s", status_message(status));
     return false;
 }
 

@@ -129,6 +129,36 @@ Status sys_readlink(int directory, const char *name, Text *target)
     return target->size < target->capacity ? OK : ERR_TOO_DEEP;
 }
 
+int sys_hold(int directory, const char *name, int flags)
+{
+    /* Before Linux 2.6.39 the flag is ignored, and this opens for reading. An emulation may refuse.
+     */
+    flags |= O_NONBLOCK | O_CLOEXEC;
+    const int descriptor = openat(directory, name, flags | O_PATH);
+    return descriptor < 0 && errno == EINVAL ? openat(directory, name, flags) : descriptor;
+}
+
+bool sys_has_procfs(int root)
+{
+    FileInfo proc;
+    const bool has_directory =
+        sys_stat(root, "proc", false, &proc) == OK && proc.type == FILE_DIRECTORY;
+    return has_directory && sys_fs_kind(root, "proc") == FS_PROC;
+}
+
+/* Asks this machine's procfs, or else the host's. */
+Slice sys_real_path(int root, Text *buffer)
+{
+    TEXT_LOCAL(link, 64);
+    text_format(&link, "/proc/self/fd/%d", root);
+    if (sys_readlink(AT_FDCWD, link.data, buffer) != OK &&
+        (!sys_has_procfs(root) || sys_readlink(root, link.data + 1, buffer) != OK))
+        return NO_SLICE;
+    Slice path = text_slice(buffer);
+    slice_eat_suffix(&path, S("/"));
+    return path;
+}
+
 static bool fs_magic(int directory, const char *name, int flags, uint32_t *magic)
 {
     const int probe = openat(directory, name, flags | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);

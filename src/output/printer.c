@@ -151,7 +151,8 @@ Slice printer_brief(Printer *printer, const RecordType *type, const Field *field
     case KIND_Flag:
         return FIELD_VALUE(Flag, field, record) == FLAG_YES ? S("yes") : S("no");
     default:
-        return printer_value(printer, type, field, record, S(","));
+        return printer_value(printer, type, field, record,
+                             field->kind == KIND_Slices ? S(", ") : S(","));
     }
 }
 

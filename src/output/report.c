@@ -94,6 +94,11 @@ static void put_host(Printer *printer, Report *report, const Identity *host)
     add(printer, " ", "It booted at ", &identity_type, "boot_time", host);
     text_add(&report->line, host->boot_time.known ? S(".") : S(""));
     write_line(printer, 0, true);
+    text_add(&report->line,
+             host->confinement.count ? S("Reader confined by") : S("Reader not confined"));
+    add(printer, " ", "", &identity_type, "confinement", host);
+    add(printer, "; ", "lacks ", &identity_type, "confinement_lacking", host);
+    write_line(printer, 0, true);
     write_heading(printer, "Findings", "");
     printer_ink(printer, INK_FAINT);
     printer_wrap(printer, S("Hints for a person to check, not verdicts."), 0);

@@ -88,7 +88,7 @@ static void advise_on_file(Arena scratch, Slice root, Text *advice)
 Outcome tool_attach(const Tool *tool, const Request *request, Arena *arena, Host **host,
                     Text *error)
 {
-    if (tool->needs == NEEDS_NOTHING)
+    if (tool->needs >= NEEDS_NOTHING)
         return ANSWERED;
     const Slice root = request->root.data ? request->root : S("/");
     TEXT_LOCAL(path, PATH_BYTES_MAX);

@@ -33,14 +33,29 @@ static const Param param_no_redact = {
 static const Param param_enter_mounts = {
     "enter_mounts", "enter-mounts", .offset = offsetof(Request, enter_mounts),
     .help = "Read network, FUSE and automount file systems too, which may hang"};
+static const Param param_require_sandbox = {
+    "require_sandbox", "require-sandbox", .offset = offsetof(Request, require_sandbox),
+    .help = "Refuse to run unless every mechanism of confinement is in force"};
+static const Param param_no_sandbox = {
+    "no_sandbox", "no-sandbox", .offset = offsetof(Request, no_sandbox),
+    .help = "Run unconfined, where confinement itself is in the way"};
 static const Param param_help = {"help", "help", 'h', .offset = offsetof(Request, help),
                                  .help = "Explain the command"};
 static const Param param_version = {"version", "version", .offset = offsetof(Request, version),
                                     .help = "Print the version"};
 
 const Param *const common_params[] = {
-    &param_root,         &param_format, &param_wide,    &param_memory, &param_no_redact,
-    &param_enter_mounts, &param_help,   &param_version, NULL,
+    &param_root,
+    &param_format,
+    &param_wide,
+    &param_memory,
+    &param_no_redact,
+    &param_enter_mounts,
+    &param_require_sandbox,
+    &param_no_sandbox,
+    &param_help,
+    &param_version,
+    NULL,
 };
 
 const Param param_since = {
@@ -78,6 +93,17 @@ const Param param_suspicious = {"suspicious_only", "suspicious",
 const Param param_path = {"path", .placeholder = "PATH", .kind = PARAM_TEXT,
                           .offset = offsetof(Request, path),
                           .help = "A path as the host has it, without the root's prefix"};
+
+const char *request_root(const Request *request)
+{
+    return request->root.data ? request->root.data : "/";
+}
+
+size_t request_arena_bytes(const Request *request)
+{
+    const uint64_t bytes = request->memory.known ? (uint64_t)request->memory.value : MEMORY_DEFAULT;
+    return bytes < SIZE_MAX / 2 ? (size_t)bytes : SIZE_MAX / 2;
+}
 
 static Number parse_size(Slice value)
 {

@@ -7,13 +7,13 @@ typedef struct {
     /* For every command. */
     Slice root, format;
     Bytes memory;
-    bool no_redact, wide, enter_mounts, help, version;
+    bool no_redact, wide, enter_mounts, no_sandbox, require_sandbox, help, version;
 
     Window window;
     Slice zone;
     Number year;
 
-    Slice path, text, sort, fail_on;
+    Slice path, text, sort, fail_on, scratch;
     Number pid, tail, from_line, context;
     bool suspicious, tree, summary, strings, ignore_case;
 } Request;
@@ -46,6 +46,11 @@ typedef struct {
 
 extern const Param *const common_params[];
 extern const Param param_since, param_until, param_zone, param_year, param_suspicious, param_path;
+
+/* For a request from the command line, whose texts end in a NUL. */
+const char *request_root(const Request *request);
+
+size_t request_arena_bytes(const Request *request);
 
 /* False, with a sentence in `error`, if the value will not do. A switch takes no value. */
 bool param_set(const Param *param, Slice value, Time now, Request *request, Text *error);

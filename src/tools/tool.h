@@ -12,6 +12,7 @@ typedef enum {
     NEEDS_HOST,      /* A root that looks like a Linux host's. */
     NEEDS_DIRECTORY, /* Any directory will do as the root. */
     NEEDS_NOTHING,
+    NEEDS_FREEDOM, /* No host, and no confinement: it confines children of its own. */
 } Needs;
 
 /* Ends with NULL. */

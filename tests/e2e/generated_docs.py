@@ -10,7 +10,7 @@ import harness  # noqa: E402
 def generate(root):
     """Each file's path, with what it should hold."""
     subprocess.run([sys.executable, harness.REPOSITORY / "tests/drill/plant.py", root], check=True)
-    demo = harness.run(root, builds=[harness.NATIVE]).stdout.decode()
+    demo = harness.ABOUT_READER.sub(b"", harness.run(root, builds=[harness.NATIVE]).stdout).decode()
     readme = harness.REPOSITORY / "README.md"
     before, after = re.split(r"(?<=```text\n).*?(?=```)", readme.read_text(), 1, re.DOTALL)
     reference = subprocess.check_output(harness.program(name="reference"), text=True)

@@ -1,7 +1,8 @@
 """What the end-to-end tests share. A test is a function test_*(root), given an empty directory.
 
 Every call of `run` goes to each build (x86_64, both ARM builds under qemu-user, and the ASan and
-UBSan build), and fails unless they all give the same answer. BUILDS=x86_64 narrows that.
+UBSan build), and fails unless they all give the same answer, but for what describes the reader.
+BUILDS=x86_64 narrows that.
 """
 import contextlib
 import datetime
@@ -9,6 +10,7 @@ import json
 import os
 import pathlib
 import platform
+import re
 import shutil
 import subprocess
 import tempfile
@@ -19,6 +21,13 @@ EMULATORS = {"x86_64": "qemu-x86_64", "aarch64": "qemu-aarch64", "armv7": "qemu-
 NATIVE = "armv7" if platform.machine().startswith("armv7") else platform.machine()
 BUILDS = os.environ.get("BUILDS", "x86_64 aarch64 armv7 sanitize").split()
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "detect_leaks=0:exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
+
+
+MECHANISMS = rb"(?:no_new_privs|seccomp|landlock|not_root|capabilities|limits|read_only_mount|none)"
+# What a reader says of its own confinement, in each format. qemu-user can apply little of it.
+ABOUT_READER = re.compile(
+    rb'"confinement(?:_lacking)?":\[.*?\]|^Reader (?:not )?confined.*\n|"(?:M(?:; M)*)?"(?=,"?(?:M|"|/))|'
+    rb"^confinement(?:_lacking)? +M\n(?: +M\n)*".replace(b"M", MECHANISMS), re.MULTILINE)
 
 
 class Skip(Exception):
@@ -50,7 +59,8 @@ def run(root, *arguments, status=0, builds=None, env=None, **options):
                               env={**SANITIZER_OPTIONS, **(env or {})}, **options)
         assert done.returncode == status, (build, arguments, done.returncode, done.stderr[-3000:])
         first = first or done
-        assert (done.stdout, done.stderr) == (first.stdout, first.stderr), (
+        assert (ABOUT_READER.sub(b"", done.stdout), done.stderr) == (
+            ABOUT_READER.sub(b"", first.stdout), first.stderr), (
             build, arguments, first.stdout[-2000:], done.stdout[-2000:], done.stderr)
     return first
 

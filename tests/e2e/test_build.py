@@ -1,4 +1,5 @@
 """The build's own checks, each shown to fail on what it is there to catch."""
+import shutil
 import subprocess
 
 import generated_docs
@@ -23,7 +24,16 @@ def test_the_link_check_refuses_what_the_binary_must_not_have(root):
         subprocess.run(["gcc", *flags, "-o", root / "a", source], check=True)
         done = script("check-binary.sh", root / "a")
         same((done.returncode, [text for text in complaints if text not in done.stderr]), (1, []))
-    same(script("check-binary.sh", harness.program(name="coldread.debug")[-1]).returncode, 0)
+
+
+def test_only_the_probes_may_name_a_socket_or_exec_call(root):
+    build = REPOSITORY / "build" / harness.NATIVE
+    binary, probes = build / "coldread.debug", build / "src/confine/probes.o"
+    same(script("check-binary.sh", binary, probes, build / "src/cli/main.o").returncode, 0)
+    shutil.copy(probes, root / "other.o")
+    for objects in ([], [probes, root / "other.o"]):
+        complaints = script("check-binary.sh", binary, *objects).stderr
+        assert "execve" in complaints and "socket" in complaints
 
 
 def test_the_layer_check_refuses_an_include_that_points_up(root):

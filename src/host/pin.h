@@ -1,0 +1,13 @@
+/* The root, held open from before the process confines itself, and what confinement must know of
+ * it. Nothing here reads evidence. host_attach on the same path then goes through the pin. */
+#pragma once
+
+#include "base/status.h"
+#include "confine/confine.h"
+
+/* Fills in the plan's profile and directory, and what follows from the root's file system. With
+ * `read_only`, later reads go through a read-only copy of its mounts, where the kernel allows. */
+void host_pin(const char *root, bool read_only, Plan *plan);
+
+/* Lets the plan read one more file or directory of this machine, if it exists. */
+void host_pin_readable(const char *path, Plan *plan);
