@@ -25,30 +25,43 @@ static inline void sip_round(uint64_t v[4])
     v[2] = rotate(v[2], 32);
 }
 
-static inline void sip_absorb(uint64_t v[4], uint64_t word)
+static inline void sip_absorb(uint64_t v[4], uint64_t word, int rounds)
 {
     v[3] ^= word;
-    sip_round(v);
+    for (int i = 0; i < rounds; i++)
+        sip_round(v);
     v[0] ^= word;
+}
+
+static inline uint64_t siphash(const uint64_t secret[2], Slice bytes, int rounds, int final_rounds)
+{
+    uint64_t v[4] = {secret[0] ^ 0x736f6d6570736575, secret[1] ^ 0x646f72616e646f6d,
+                     secret[0] ^ 0x6c7967656e657261, secret[1] ^ 0x7465646279746573};
+    uint64_t last = (uint64_t)bytes.size << 56;
+    for (; bytes.size >= 8; bytes = slice_skip(bytes, 8)) {
+        uint64_t word = 0;
+        memcpy(&word, bytes.data, 8);
+        sip_absorb(v, word, rounds);
+    }
+    for (size_t i = 0; i < bytes.size; i++)
+        last |= (uint64_t)(uint8_t)bytes.data[i] << (8 * i);
+    sip_absorb(v, last, rounds);
+    v[2] ^= 0xff;
+    for (int i = 0; i < final_rounds; i++)
+        sip_round(v);
+    return v[0] ^ v[1] ^ v[2] ^ v[3];
 }
 
 uint64_t map_hash(Slice key)
 {
-    uint64_t v[4] = {seed[0] ^ 0x736f6d6570736575, seed[1] ^ 0x646f72616e646f6d,
-                     seed[0] ^ 0x6c7967656e657261, seed[1] ^ 0x7465646279746573};
-    uint64_t last = (uint64_t)key.size << 56;
-    for (; key.size >= 8; key = slice_skip(key, 8)) {
-        uint64_t word = 0;
-        memcpy(&word, key.data, 8);
-        sip_absorb(v, word);
-    }
-    for (size_t i = 0; i < key.size; i++)
-        last |= (uint64_t)(uint8_t)key.data[i] << (8 * i);
-    sip_absorb(v, last);
-    v[2] ^= 0xff;
-    for (int i = 0; i < 3; i++)
-        sip_round(v);
-    return v[0] ^ v[1] ^ v[2] ^ v[3];
+    return siphash(seed, key, 1, 3);
+}
+
+uint64_t siphash_2_4(const uint8_t key[16], Slice bytes)
+{
+    uint64_t secret[2];
+    memcpy(secret, key, sizeof secret);
+    return siphash(secret, bytes, 2, 4);
 }
 
 /* The link that holds the key's entry, or that would. */

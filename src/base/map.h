@@ -28,6 +28,9 @@ void map_seed(const uint8_t random[16]);
 /* SipHash-1-3 under the seed. */
 uint64_t map_hash(Slice key);
 
+/* The standard form, for file formats that use it. */
+uint64_t siphash_2_4(const uint8_t key[16], Slice bytes);
+
 void *map_find(const Map *map, Slice key);
 
 /* Finds the value, or adds a zeroed one under a copy of the key. NULL when the arena is full. */

@@ -44,6 +44,11 @@ static Parse find_parser(Slice program)
     return NULL;
 }
 
+bool auth_may_tell(Slice program, Slice message_start)
+{
+    return slice_starts(message_start, S("pam_")) || find_parser(program);
+}
+
 bool auth_parse(Slice program, Slice message, AuthEvent *event)
 {
     const Parse parse = find_parser(program);

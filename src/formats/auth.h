@@ -27,6 +27,9 @@ typedef struct {
     bool may_retell;        /* Some versions write this line straight after another of the same. */
 } AuthEvent;
 
+/* False if auth_parse is sure to be, however the message goes on. */
+bool auth_may_tell(Slice program, Slice message_start);
+
 /* False if the message tells of nothing of the kind. */
 bool auth_parse(Slice program, Slice message, AuthEvent *event);
 

@@ -90,6 +90,9 @@ const Param param_year = {
 const Param param_suspicious = {"suspicious_only", "suspicious",
                                 .offset = offsetof(Request, suspicious),
                                 .help = "Only those with a medium or high hint"};
+const Param param_ignore_case = {"ignore_case", "ignore-case", 'i',
+                                 .offset = offsetof(Request, ignore_case),
+                                 .help = "Match ASCII letters in either case"};
 const Param param_path = {"path", .placeholder = "PATH", .kind = PARAM_TEXT,
                           .offset = offsetof(Request, path),
                           .help = "A path as the host has it, without the root's prefix"};

@@ -7,9 +7,6 @@ enum { CONTEXT_LINES_MAX = 1000, CONTEXT_BYTES = 1024 * 1024 };
 static const Param param_text = {"text", .placeholder = "TEXT", .kind = PARAM_TEXT,
                                  .offset = offsetof(Request, text),
                                  .help = "What to look for, taken literally"};
-static const Param param_ignore_case = {"ignore_case", "ignore-case", 'i',
-                                        .offset = offsetof(Request, ignore_case),
-                                        .help = "Match ASCII letters in either case"};
 static const Param param_context = {"context",
                                     "context",
                                     'C',
