@@ -142,7 +142,7 @@ void host_close(HostFile *file)
 
 Status host_read_file(Host *host, Slice path, unsigned flags, Text *contents)
 {
-    HostFile file;
+    HostFile file = {.descriptor = -1};
     text_clear(contents);
     Status status = host_open(host, path, flags, &file);
     if (status != OK)

@@ -115,7 +115,7 @@ static Status step(Resolution *r, Slice name, Place *place, bool *arrived)
 {
     Host *const host = r->host;
     path_add(&host->resolved, name);
-    if (name.size > NAME_BYTES_MAX || host->resolved.overflow)
+    if (!name.data || name.size > NAME_BYTES_MAX || host->resolved.overflow)
         return ERR_TOO_DEEP;
     const Status skipped = check_mount(host);
     if (skipped != OK)

@@ -165,7 +165,7 @@ static void release_rows(Printer *printer, Table *table, bool all_seen)
         return;
     table->measured = true;
     TEXT_LOCAL(titles, 256);
-    Slice header[COLUMNS_MAX];
+    Slice header[COLUMNS_MAX] = {0};
     for (size_t i = 0; i < table->column_count; i++) {
         Column *const column = &table->columns[i];
         const size_t mark = titles.size;
