@@ -130,6 +130,8 @@ static inline Slice word_and_rest(const Scan *scan)
 bool secret_word_in(Slice word, const char *list);
 bool secret_starts_system_path(Slice s);
 bool secret_is_harmless(Slice rest);
+/* The same, in what may be an argument that no shell reads. */
+bool secret_is_harmless_in(Slice rest, bool is_literal);
 /* The part of `value` before anything that a shell could run. */
 Slice secret_before_command(Slice value);
 /* The value at the start of `rest`, harmless or not. */

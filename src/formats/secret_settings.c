@@ -110,7 +110,7 @@ static Slice element_text(Slice rest)
 
 static bool is_field_byte(char c)
 {
-    return c != ':' && !ends_word(c);
+    return c != ':' && c != '=' && !ends_word(c);
 }
 
 /* `rest` follows the colon of an unquoted name. */

@@ -208,7 +208,8 @@ Slice secret_in_url(const Scan *scan)
     if (size == NOT_FOUND)
         return NO_SLICE;
     const Slice password = slice_head(rest, size);
-    return secret_is_harmless(password) ? NO_SLICE : secret_before_command(password);
+    return secret_is_harmless_in(password, scan->in_literal) ? NO_SLICE
+                                                             : secret_before_command(password);
 }
 
 static bool is_path_byte(char c)

@@ -66,6 +66,14 @@ static bool could_be_command(Slice tail)
     return size <= 1;
 }
 
+/* The last word of the line, and like no command's name: "&Zq7" is a password's tail, ";id" not. */
+static bool is_password_tail(Slice tail)
+{
+    const Slice word = leading(slice_skip(slice_head(tail, USER_BYTES_MAX), 1), is_name_byte);
+    return is_one_of(first_byte(tail), "&;") && ends_line(first_byte(following(tail, word))) &&
+           (has_any(word, is_upper) || has_any(word, is_digit));
+}
+
 Slice secret_before_command(Slice value)
 {
     bool checked = false;
@@ -154,6 +162,15 @@ bool secret_is_harmless(Slice rest)
         return is_format || (quote && !is_alphanumeric(first_byte(slice_skip(after, 1))));
     return word.data[0] == '*' ||
            secret_word_in(word, "yes no true false on off none null nil undefined unknown");
+}
+
+bool secret_is_harmless_in(Slice rest, bool is_literal)
+{
+    /* No shell will expand this "$". Kubernetes leaves "$(NAME)" in arguments, which is no secret.
+     */
+    const bool starts_with_dollar =
+        first_byte(rest) == '$' && is_alphanumeric(first_byte(slice_skip(rest, 1)));
+    return !(is_literal && starts_with_dollar) && secret_is_harmless(rest);
 }
 
 static bool is_enclosing(const Scan *scan, char quote)
@@ -260,8 +277,8 @@ Slice secret_extent(const Scan *scan, Slice rest, ValueStyle style)
         if (slice_starts(tail, S(REDACTED)))
             return rest;
         if (is_operator(c) && !operators_are_text) {
-            if (style == VALUE_SHELL || size == 0 || is_quote(rest.data[size - 1]) ||
-                could_be_command(tail))
+            if ((style == VALUE_SHELL && !is_password_tail(tail)) || size == 0 ||
+                is_quote(rest.data[size - 1]) || could_be_command(tail))
                 break;
             operators_are_text = true;
         }
@@ -295,7 +312,7 @@ static Slice whole_argument(Slice rest)
 
 Slice secret_attached_value(const Scan *scan, Slice rest)
 {
-    if (secret_is_harmless(rest))
+    if (secret_is_harmless_in(rest, scan->in_literal))
         return NO_SLICE;
     if (scan->starts_literal)
         return whole_argument(rest);
@@ -337,7 +354,7 @@ static bool is_literal_argument(const Scan *scan, Slice argument)
 
 Slice secret_argument_value(const Scan *scan, Slice argument)
 {
-    if (argument.size == 0 || secret_is_harmless(argument))
+    if (argument.size == 0 || secret_is_harmless_in(argument, is_literal_argument(scan, argument)))
         return NO_SLICE;
     return is_literal_argument(scan, argument) ? whole_argument(argument)
                                                : secret_extent(scan, argument, VALUE_SHELL);
@@ -355,7 +372,7 @@ Slice secret_after_user(const Scan *scan, Slice rest, char separator)
     if (user_size == NOT_FOUND)
         return NO_SLICE;
     const Slice user = slice_head(start, user_size + 1);
-    if (secret_is_harmless(following(rest, user)))
+    if (secret_is_harmless_in(following(rest, user), is_literal))
         return NO_SLICE;
 
     Slice value = is_literal ? whole_argument(rest) : secret_extent(scan, rest, VALUE_SHELL);

@@ -172,7 +172,7 @@ Status host_digest(Host *host, Arena scratch, Slice path, unsigned flags, Digest
     if (!chunk)
         return ERR_MEMORY;
     Place place;
-    HostFile file;
+    HostFile file = {.descriptor = -1};
     Status status = find_file(host, path, flags, &place, &digest->is_credential);
     if (status == OK)
         status = open_regular(host, &place, &file);

