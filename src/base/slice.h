@@ -76,6 +76,11 @@ static inline bool slice_ends(Slice s, Slice suffix)
     return s.size >= suffix.size && slice_starts(slice_skip(s, s.size - suffix.size), suffix);
 }
 
+static inline bool slice_is_zeroed(Slice s)
+{
+    return s.size == 0 || (s.data[0] == '\0' && memcmp(s.data, s.data + 1, s.size - 1) == 0);
+}
+
 /* Removes the prefix if it is there. */
 static inline bool slice_eat(Slice *s, Slice prefix)
 {
