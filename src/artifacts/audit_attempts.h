@@ -1,0 +1,19 @@
+/* Keeps one attempt to log in to one record, however many of audit's records tell of it. */
+#pragma once
+
+#include "artifacts/logins.h"
+
+#define SSHD "sshd sshd-session sshd-auth"
+
+/* One failed attempt may be told by PAM, then by the program, and then as a failed USER_LOGIN. */
+typedef enum { TELLER_NONE, TELLER_PAM, TELLER_PROGRAM, TELLER_USER_LOGIN } Teller;
+
+typedef struct Attempts Attempts;
+
+/* NULL when the arena is full. */
+Attempts *attempts_new(Arena *arena, Sink *sink);
+
+/* Give it every record of the log, in order. `teller` is TELLER_NONE unless it is a failure. */
+void attempts_put(Attempts *attempts, Login login, Teller teller);
+
+void attempts_end(Attempts *attempts);
