@@ -14,7 +14,7 @@ typedef struct {
     Number year;
 
     Slice path, text, sort, fail_on, scratch;
-    Slice unit, identifier, priority, target;
+    Slice unit, identifier, priority, address, target;
     Number pid, tail, from_line, context;
     bool suspicious, tree, summary, strings, ignore_case;
 } Request;
@@ -47,7 +47,7 @@ typedef struct {
 
 extern const Param *const common_params[];
 extern const Param param_since, param_until, param_zone, param_year, param_suspicious, param_path;
-extern const Param param_ignore_case;
+extern const Param param_ignore_case, param_address;
 
 /* For a request from the command line, whose texts end in a NUL. */
 const char *request_root(const Request *request);

@@ -3,7 +3,7 @@
 /* clang-format off */
 #define TOOLS(X) \
     X(triage) X(host) X(processes) X(connections) X(logins) X(persistence) X(accounts) X(history) \
-    X(timeline) X(info) X(read) X(ls) X(search) X(journal) X(walls) X(hints)
+    X(timeline) X(info) X(read) X(ls) X(search) X(journal) X(requests) X(walls) X(hints)
 /* clang-format on */
 
 #define TOOL_DECLARATION(name) extern const Tool name##_tool;

@@ -1,0 +1,16 @@
+/* Where the access logs are, by the web servers' own configuration. */
+#pragma once
+
+#include "host/scan.h"
+
+enum { WEB_CONFIG_BYTES_MAX = 1024 * 1024, WEB_CONFIG_FILES_MAX = 4096 };
+
+typedef struct WebLog WebLog;
+struct WebLog {
+    Slice pattern; /* An absolute path, with "*" for what varies by site or by date. */
+    Slice configuration;
+    WebLog *next;
+};
+
+/* Keeps the list in the scan's arena. NULL if no configuration names a log. */
+const WebLog *web_logs_find(Scan *scan);
