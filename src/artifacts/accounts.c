@@ -129,6 +129,8 @@ void accounts_scan(Scan scan)
     if (!scan_check(&scan, path, status))
         return;
 
+    if (lines.stream.file.info.size == 0)
+        lines_gap(&lines, ERR_NO_SOURCE, "empty, so the accounts are unknown");
     bool met_root = false;
     for (Line line; lines_next(&lines, &line);) {
         PasswdEntry entry;

@@ -7,7 +7,7 @@
 
 RECORD_DEFINE(File, FILE_FIELDS, file_type, .name = "file", .doc = "A file of any type",
               .time_field = "mtime",
-              .columns = "type=file_type? mode user|uid size mtime path target=link_target? hints");
+              .columns = "type=file_type? mode user|uid size? mtime path target=link_target hints");
 
 /* The record, and the text that it points into. */
 typedef struct {

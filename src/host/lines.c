@@ -137,6 +137,11 @@ static void tidy(Lines *lines, Line *line)
     /* A lone CR in a file of LFs is evidence: "nologin\r" is another program. */
     if (line->number == 1)
         lines->crlf = slice_ends(line->text, S("\r"));
+    if (line->number == 1 && line->unterminated && !(lines->flags & LINES_DECODE) &&
+        slice_contains(slice_trim(line->text), S("\r")))
+        lines_gap(lines, ERR_MALFORMED,
+                  "its lines end in carriage returns alone, so like the host "
+                  "it was read as one line");
     if (lines->crlf)
         slice_eat_suffix(&line->text, S("\r"));
 }

@@ -18,6 +18,7 @@ typedef struct {
     Kind kind;
     size_t width;
     bool optional, used, dropped, squeezed;
+    bool is_mark; /* Hints that do not fit leave a "!", so that a flagged row still stands out. */
 } Column;
 
 typedef struct {
@@ -112,7 +113,9 @@ static void fit_columns(Printer *printer, Table *table)
     for (size_t i = table->column_count; i-- > 0 && total_width(table, ROOMY_WIDTH) > width;) {
         Column *const column = &table->columns[i];
         printer->clipped |= column->optional && !column->dropped;
-        column->dropped |= column->optional;
+        column->is_mark = column->optional && !column->dropped && column->kind == KIND_Hints;
+        column->width = column->is_mark ? 1 : column->width;
+        column->dropped |= column->optional && !column->is_mark;
     }
     size_t cap = width == SIZE_MAX ? PADDED_WIDTH_MAX : width;
     while (cap > SQUEEZED_WIDTH_MIN && total_width(table, cap) > width)
@@ -133,7 +136,8 @@ static void write_row(Printer *printer, const Table *table, const Slice *cells, 
         const Column *const column = &table->columns[i];
         if (column->dropped)
             continue;
-        const Slice cell = cells[i].size || column->kind == KIND_Hints ? cells[i] : S("-");
+        Slice cell = cells[i].size || column->kind == KIND_Hints ? cells[i] : S("-");
+        cell = column->is_mark && cell.size ? S("!") : cell;
         const size_t cell_width = visible_width(cell);
         const bool numeric = column->kind == KIND_Number || column->kind == KIND_Bytes ||
                              column->kind == KIND_Hundredths;

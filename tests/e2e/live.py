@@ -10,6 +10,7 @@ import pathlib
 import shutil
 import subprocess
 import sys
+import time
 
 import harness
 from harness import Answer, Skip, place, write
@@ -21,6 +22,13 @@ NAMESPACES = ["--pid", "--fork", "--kill-child", "--mount-proc", "--mount", "--n
 
 def command(name):
     return shutil.which(name, path=os.environ.get("PATH", "") + ":/usr/sbin:/sbin")
+
+
+def wait_until_asleep(pids):
+    """So that a process's state and memory stand still while answers are compared."""
+    for pid in pids:
+        while pathlib.Path(f"/proc/{pid}/stat").read_text().rsplit(")", 1)[1].split()[0] not in "SZ":
+            time.sleep(0.005)
 
 
 def on_live_host(test):
@@ -92,6 +100,7 @@ class LiveHost:
         os.read(waiting, 1)
         os.close(waiting)
         assert os.waitpid(pid, os.WNOHANG) == (0, 0), f"{path} did not start"
+        wait_until_asleep([pid, *pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text().split()])
         return pid
 
     def run(self, *arguments, uid=None, status=0):

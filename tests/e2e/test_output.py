@@ -98,6 +98,8 @@ def test_tables_fit_the_terminal(root):
         for call in PLAIN_CALLS:
             shown = on_terminal(root, call, columns=columns, env={"NO_COLOR": "1"})
             assert max(map(len, shown.splitlines())) <= columns, (call, columns, shown)
+    narrow = on_terminal(root, "connections", env={"NO_COLOR": "1"}).splitlines()[1:]
+    same([line.endswith("!") for line in narrow], [drill.ATTACKER in line for line in narrow])
     assert len(on_terminal(root).splitlines()) <= 50
     assert drill.DOWNLOAD not in on_terminal(root, "history", columns=60)
     assert drill.DOWNLOAD in on_terminal(root, "history", "--wide", columns=60)

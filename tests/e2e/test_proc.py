@@ -194,3 +194,9 @@ def test_a_shared_home_belongs_to_the_account_that_it_is_named_after(root):
     write(root, "/etc/passwd", "sv:x:70001:1::/home/bob:/bin/false\nbob:x:70002:1::/home/bob/:/bin/sh\n")
     write(root, "/home/bob/.bash_history", "id\n")
     same(ask(root, "history").column("user"), ["bob"])
+
+
+def test_a_passwd_that_was_saved_wrongly_is_a_gap(root):
+    for text, cause in (("", "no_source"), ("a:x:1:1::/:/bin/sh\rb:x:2:2::/:/bin/sh\r", "malformed")):
+        write(root, "/etc/passwd", text)
+        same(ask(root, "accounts").causes(), [("/etc/passwd", cause)])
