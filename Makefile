@@ -33,6 +33,7 @@ test-programs: all $(OUT)/unit-tests $(RIGS:%=$(OUT)/%) $(OUT)/reference
 
 test:
 	@toolchain/setup.sh test
+	@toolchain/unpack-journal-remote.sh build/journal-remote
 	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 

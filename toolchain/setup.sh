@@ -11,7 +11,7 @@ test)
     needs="$build_needs python3=python3 /usr/include/stdio.h=libc6-dev
         x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu
         arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf qemu-aarch64=qemu-user
-        zstd=zstd lz4=lz4
+        zstd=zstd lz4=lz4 journalctl=systemd
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
         ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata"
     # Where gcc itself is x86_64-linux-gnu-gcc, older releases have no package of that name.

@@ -144,13 +144,16 @@ static bool recover(JournalFile *file, Found found)
 {
     const uint64_t lost = file->next;
     const Slice word = view(file, lost, JOURNAL_ALIGNMENT);
-    if (lost > file->header.last_object && file->entry_count >= file->header.entry_count &&
-        (word.size == 0 || is_zero(word)))
+    const bool looks_like_end =
+        lost > file->header.last_object && (word.size == 0 || is_zero(word));
+    if (looks_like_end && file->entry_count >= file->header.entry_count)
         return false;
 
     /* It may be the size of the object before that is wrong. */
     const uint64_t start = file->previous + JOURNAL_ALIGNMENT;
     file->previous = file->next = search_entry(file, start);
+    if (looks_like_end && !file->next)
+        return false;
     file->lost_objects = true;
     if (file->next)
         journal_file_gap(file, ERR_MALFORMED, "damaged from offset %llu to %llu",
