@@ -44,6 +44,7 @@ forbid() {
     [ -z "$found" ] || fail "links $1 outside confine/probes.o: $found"
 }
 forbid "an allocator" '(simple_|default_)?malloc(_impl)?|calloc|realloc(array)?|free|aligned_alloc|(posix_)?memalign|s?brk'
+# fork is allowed, for the process that writes the evidence store.
 forbid "an exec call" 'f?exec[lv]p?e?(at)?|posix_spawnp?|system|popen|vfork|dlopen'
 forbid "a socket call" 'socket(pair)?|connect|bind|listen|accept4?|send(to|m?msg)?|recv(from|m?msg)?|getaddrinfo'
 exit "$failed"

@@ -5,10 +5,11 @@ set -eu
 cd "$1"
 find . -name '*.[ch]' -exec awk '
 BEGIN {
-    count = split("cli tools output artifacts hints host formats confine base", names)
+    count = split("cli mcp tools evidence output artifacts hints host formats confine base", names)
     for (i = 1; i <= count; i++) depth[names[i]] = i
-    # The front owns the process, the exit writes, and the door reads.
-    may_call["cli"] = may_call["output"] = may_call["host"] = may_call["confine"] = 1
+    # The fronts own the process, the store and the exit write, and the door reads.
+    may_call["cli"] = may_call["mcp"] = may_call["evidence"] = 1
+    may_call["output"] = may_call["host"] = may_call["confine"] = 1
 }
 function complain(message) { print FILENAME ":" FNR ": " message; failed = 1 }
 FNR == 1 {
@@ -21,7 +22,7 @@ FNR == 1 {
     else if (depth[parts[1]] < depth[layer]) complain(layer " may not include " quoted[2])
     else if (layer == "hints" && parts[1] == "host") complain("hints are pure: no " quoted[2])
 }
-/^[ \t]*#[ \t]*include[ \t]*<(unistd|fcntl|dirent|signal|time|sys\/.*)\.h>/ && !(layer in may_call) {
+/^[ \t]*#[ \t]*include[ \t]*<(unistd|fcntl|dirent|poll|signal|time|sys\/.*)\.h>/ && !(layer in may_call) {
     complain(layer " may make no system call")
 }
 /SYS_(exec|socket|connect|bind|clone|v?fork)/ { complain("a raw call would get past the link check") }

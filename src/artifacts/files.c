@@ -13,6 +13,7 @@ RECORD_DEFINE(File, FILE_FIELDS, file_type, .name = "file", .doc = "A file of an
 typedef struct {
     File file;
     char mode[4];
+    char sha256[2 * SHA256_BYTES];
     char target[PATH_BYTES_MAX + 1];
 } Described;
 
@@ -49,6 +50,16 @@ static void describe(Scan scan, const Users *users, Slice path, const FileInfo *
         out->file.link_target = text_slice(&target);
 }
 
+static void add_digest(Described *out, const Digest *digest, Slice detail)
+{
+    Text hex = {.data = out->sha256, .capacity = sizeof out->sha256};
+    text_add_hex(&hex, digest->sha256, sizeof digest->sha256);
+    out->file.sha256 = text_slice(&hex);
+    out->file.content_type = slice_of(digest->content.type);
+    out->file.content_detail = detail.size ? detail : NO_SLICE;
+    out->file.credential = flag(digest->is_credential);
+}
+
 Status file_examine(Scan scan, Slice path)
 {
     const unsigned flags = PATH_FROM_CALLER | PATH_NOFOLLOW;
@@ -58,7 +69,6 @@ Status file_examine(Scan scan, Slice path)
         return status;
     TEXT_LOCAL(resolved, PATH_BYTES_MAX);
     TEXT_LOCAL(detail, 512);
-    TEXT_LOCAL(hex, 2 * SHA256_BYTES);
     text_add(&resolved, host_resolved(scan.host));
     const Users users = users_load(&scan);
     Described described;
@@ -69,15 +79,27 @@ Status file_examine(Scan scan, Slice path)
 
     Digest digest;
     if (info.type == FILE_REGULAR &&
-        scan_check(&scan, path,
-                   host_digest(scan.host, scan.arena, path, flags, &digest, &detail))) {
-        text_add_hex(&hex, digest.sha256, sizeof digest.sha256);
-        file->sha256 = text_slice(&hex);
-        file->content_type = slice_of(digest.content.type);
-        file->content_detail = detail.size ? text_slice(&detail) : NO_SLICE;
-        file->credential = flag(digest.is_credential);
-    }
+        scan_check(&scan, path, host_digest(scan.host, scan.arena, path, flags, &digest, &detail)))
+        add_digest(&described, &digest, text_slice(&detail));
     sink_put(scan.sink, &file_type, file);
+    return OK;
+}
+
+Status file_examine_executable(Scan scan, int64_t pid)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    TEXT_LOCAL(detail, 512);
+    FileInfo info;
+    Digest digest;
+    const Status status =
+        host_digest_executable(scan.host, scan.arena, pid, &path, &info, &digest, &detail);
+    if (status != OK)
+        return status;
+    const Users users = users_load(&scan);
+    Described described;
+    describe(scan, &users, text_slice(&path), &info, &described);
+    add_digest(&described, &digest, text_slice(&detail));
+    sink_put(scan.sink, &file_type, &described.file);
     return OK;
 }
 

@@ -31,6 +31,9 @@ RECORD_DECLARE(File, FILE_FIELDS, file_type);
 /* One record, with the digest and the type by content. */
 Status file_examine(Scan scan, Slice path);
 
+/* The same for what a process of a live host runs. */
+Status file_examine_executable(Scan scan, int64_t pid);
+
 /* A record for each entry of a directory, or for the one file; none is read. */
 Status files_list(Scan scan, Slice path);
 

@@ -213,6 +213,12 @@ static Slices list_mechanisms(Slice found[MECHANISM_COUNT], Standing standing)
     return (Slices){found, count};
 }
 
+Slice identity_name(Scan *scan)
+{
+    Slice source = NO_SLICE;
+    return read_setting(scan, names, &source);
+}
+
 void identity_scan(Scan scan, Slice zone_override)
 {
     const Machine machine = machine_identify(scan);

@@ -29,5 +29,8 @@ enum { LIST_ITEMS_MAX = 1000 };
 /* One record. `zone` is --tz, or unknown. */
 void identity_scan(Scan scan, Slice zone);
 
+/* In the scan's arena; unknown if no file has it. */
+Slice identity_name(Scan *scan);
+
 /* A gap for each file system in fstab that the root lacks. */
 void fstab_check(Scan scan);

@@ -33,6 +33,7 @@
     X(ERR_MALFORMED, "malformed", "damaged") \
     X(ERR_UNSUPPORTED, "unsupported", "a format that is not read") \
     X(ERR_UNTIMED, "no_time", "carries no time") \
+    X(ERR_CANCELLED, "cancelled", "the call was cancelled") \
     X(ERR_IO, "io_error", "input/output error")
 
 #define STATUS_NAME(name, id, message) name,

@@ -185,6 +185,21 @@ static bool set_option(const Argument *argument, Time now, Invocation *invocatio
     return false;
 }
 
+static bool is_complete(const Tool *tool, const Request *request, Text *error)
+{
+    TEXT_LOCAL(lacking, 64);
+    for (const Param *const *param = tool->params; param && *param && !lacking.size; param++) {
+        if ((*param)->required && !param_is_set(*param, request))
+            param_add_synopsis(&lacking, *param);
+    }
+    if (!lacking.size && tool->propose && !request->store_path.data)
+        text_add(&lacking, S("--collect DIR"));
+    if (lacking.size)
+        text_format(error, "'%s' needs %.*s, as in: coldread %s", tool->command,
+                    SLICE_ARG(text_slice(&lacking)), tool->example);
+    return lacking.size == 0;
+}
+
 bool arguments_parse(int count, char *const *arguments, Time now, Invocation *invocation,
                      Text *error)
 {
@@ -204,16 +219,18 @@ bool arguments_parse(int count, char *const *arguments, Time now, Invocation *in
         } else if (positional) {
             if (!param_set(*positional, argument.value, now, &invocation->request, error))
                 return false;
-            positional = next_positional(positional + 1);
+            if ((*positional)->kind != PARAM_TEXTS)
+                positional = next_positional(positional + 1);
         } else {
             text_format(error, "'%s' does not expect the argument '%.*s'", tool->command,
                         SLICE_ARG(argument.value));
             return false;
         }
     }
-    if (!positional || invocation->request.help || invocation->request.version)
-        return true;
-    text_format(error, "'%s' needs %s, as in: coldread %s", tool->command,
-                (*positional)->placeholder, tool->example);
-    return false;
+    const Request *const request = &invocation->request;
+    if (tool == &mcp_tool && request->no_redact) {
+        text_add(error, S("'mcp' refuses --no-redact: what an agent reads leaves this machine"));
+        return false;
+    }
+    return request->help || request->version || is_complete(tool, request, error);
 }

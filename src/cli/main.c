@@ -6,20 +6,25 @@
 #include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "artifacts/zone.h"
 #include "base/map.h"
+#include "base/version.h"
 #include "cli/arguments.h"
 #include "cli/help.h"
+#include "host/clock.h"
+#include "host/pin.h"
+#include "mcp/server.h"
 #include "tools/sandbox.h"
 
 enum { OUTPUT_BUFFER_BYTES = 32 * 1024, WIDTH_MIN = 20, WIDTH_DEFAULT = 80 };
 
-static Time time_now(void)
+/* Sixteen bytes, which every program is given since Linux 2.6.29. */
+static const uint8_t *kernel_random(void)
 {
-    struct timespec now;
-    return clock_gettime(CLOCK_REALTIME, &now) ? NO_TIME : time_at(now.tv_sec, now.tv_nsec / 1000);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
+    return (const uint8_t *)getauxval(AT_RANDOM);
 }
 
 static Style choose_style(const Request *request)
@@ -63,14 +68,16 @@ static bool map_arena(size_t size, Arena *arena, Text *error)
 
 /* On the machine itself, a relative path starts where the user stands.
  * The C library's getcwd would link its allocator. */
-static void anchor_path(Request *request, const Host *host, Text *storage)
+static void anchor_path(Slice *path, Arena *arena)
 {
-    if (!request->path.size || request->path.data[0] == '/' || !host || !host_is_reader(host) ||
-        syscall(SYS_getcwd, storage->data, storage->capacity) < 0)
+    TEXT_LOCAL(whole, 2 * PATH_BYTES_MAX);
+    if (!path->size || path->data[0] == '/' || syscall(SYS_getcwd, whole.data, whole.capacity) < 0)
         return;
-    storage->size = strlen(storage->data);
-    path_add(storage, request->path);
-    request->path = text_slice(storage);
+    whole.size = strlen(whole.data);
+    path_add(&whole, *path);
+    Slice anchored = text_slice(&whole);
+    if (arena_keep(arena, &anchored))
+        *path = anchored;
 }
 
 static void say_notes(const Printer *printer, const Tool *tool, const Request *request,
@@ -93,29 +100,30 @@ static void say_notes(const Printer *printer, const Tool *tool, const Request *r
 
 static Outcome confine_for(const Tool *tool, const Request *request, Text *error)
 {
-    if (!request->no_sandbox)
-        confine_drop_inheritance(NULL, 0);
     if (tool->needs == NEEDS_FREEDOM)
         return ANSWERED;
-    const char *const root = tool->needs == NEEDS_NOTHING ? NULL : request_root(request);
-    const Plan plan = sandbox_plan(request, root, request_arena_bytes(request));
+    const char *root = tool->needs == NEEDS_NOTHING ? NULL : request_root(request);
+    if (tool->needs == NEEDS_STORE) {
+        root = request->path.data;
+        store_hold_still(root);
+    }
+    Plan plan = sandbox_plan(request, root, request_arena_bytes(request));
+    if (tool == &mcp_tool && !request->zone.data)
+        host_pin_readable(ZONEINFO, &plan); /* Any call may name a zone. */
     return sandbox_enter(request, &plan, error);
 }
 
-static Outcome answer(const Tool *tool, Request request, Writer *out, Text *error)
+static Outcome answer(const Tool *tool, Request request, Arena arena, Style style, Writer *out,
+                      Text *error)
 {
-    Arena arena;
     Host *host = NULL;
-    const Style style = choose_style(&request);
-    if (!map_arena(request_arena_bytes(&request), &arena, error))
-        return REFUSED;
-    const Outcome confined = confine_for(tool, &request, error);
-    if (confined != ANSWERED)
-        return confined;
     if (tool_attach(tool, &request, &arena, &host, error) != ANSWERED)
         return REFUSED;
-    TEXT_LOCAL(path, 2 * PATH_BYTES_MAX);
-    anchor_path(&request, host, &path);
+    if (host && host_is_reader(host)) {
+        anchor_path(&request.path, &arena);
+        for (size_t i = 0; i < request.paths.count; i++)
+            anchor_path(&request.paths.items[i], &arena);
+    }
 
     Printer *const printer =
         printer_begin(&arena, out, style, choose_layout(tool, request.format), tool->records);
@@ -132,20 +140,42 @@ static Outcome answer(const Tool *tool, Request request, Writer *out, Text *erro
     return outcome;
 }
 
+/* The writer is forked first: confinement takes away what it needs, and it must see no evidence. */
+static Outcome start(const Tool *tool, Request request, Writer *out, Text *error)
+{
+    Arena arena;
+    Store store;
+    const Style style = choose_style(&request);
+    const bool writes = request.store_path.data && (tool->propose || tool == &mcp_tool);
+    if (!map_arena(request_arena_bytes(&request), &arena, error))
+        return REFUSED;
+    if (!request.no_sandbox)
+        confine_drop_inheritance(NULL, 0);
+    if (writes && !store_start(&store, request.store_path, arena, !request.no_sandbox, error))
+        return REFUSED;
+    request.store = writes ? &store : NULL;
+
+    Outcome outcome = confine_for(tool, &request, error);
+    if (outcome == ANSWERED && tool == &mcp_tool)
+        outcome = mcp_serve(&request, kernel_random(), arena, out, error);
+    else if (outcome == ANSWERED)
+        outcome = answer(tool, request, arena, style, out, error);
+    if (writes)
+        store_stop(&store);
+    return outcome;
+}
+
 int main(int argc, char **argv)
 {
     TEXT_LOCAL(error, 3 * PATH_BYTES_MAX);
     TEXT_LOCAL(buffer, OUTPUT_BUFFER_BYTES);
     Writer out = {.descriptor = STDOUT_FILENO, .buffer = buffer};
     (void)signal(SIGPIPE, SIG_IGN);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
-    const uint8_t *const random = (const uint8_t *)getauxval(AT_RANDOM);
-    if (random)
-        map_seed(random);
+    map_seed(kernel_random());
 
     Invocation call;
     Outcome outcome = ANSWERED;
-    if (!arguments_parse(argc > 0 ? argc - 1 : 0, argv + 1, time_now(), &call, &error))
+    if (!arguments_parse(argc > 0 ? argc - 1 : 0, argv + 1, clock_now(), &call, &error))
         outcome = WRONG_USAGE;
     else if (call.request.version)
         writer_put(&out, S("coldread " COLDREAD_VERSION "\n"));
@@ -153,8 +183,10 @@ int main(int argc, char **argv)
         help_tool(&out, call.tool);
     else if (call.request.help)
         help_overview(&out);
+    else if (call.request.client.data)
+        outcome = mcp_print_config(&call.request, &out, &error);
     else
-        outcome = answer(call.tool, call.request, &out, &error);
+        outcome = start(call.tool, call.request, &out, &error);
 
     writer_flush(&out);
     if (out.error && out.error != EPIPE && error.size == 0) {

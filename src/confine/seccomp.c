@@ -79,6 +79,11 @@ static const Rule for_readers[] = {
 
 static const Rule for_the_writer[] = {
     ANY(openat), ANY(write), ANY(mkdirat), ANY(renameat), ANY(unlinkat), ANY(fsync), ANY(flock),
+#ifdef __arm__
+    ANY(ftruncate64), ANY(nanosleep), ANY(clock_nanosleep_time64),
+#else
+    ANY(ftruncate), ANY(nanosleep), ANY(clock_nanosleep),
+#endif
 };
 /* clang-format on */
 

@@ -95,6 +95,9 @@ bool credential_path(Slice path)
     const bool swap = slice_matches(name, S(".*.sw?"));
     if (slice_ends(name, S(".pub")) || slice_contains(name, S(".pub.")))
         return false;
+    if (slice_equal(directory, S("files")) &&
+        (sha256_is_hex(name) || slice_equal(name, S(".incoming"))))
+        return true; /* A copy in an evidence store. */
     /* People end a copy's name in anything, so each ending is taken off in turn. */
     do {
         if (has_credential_name(directory, name) ||

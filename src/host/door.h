@@ -38,6 +38,7 @@ struct Host {
     bool live, is_reader, reader_is_root;
     Slice real_path; /* The root as the kernel names it to this process; empty for "/". */
     size_t atimes_at_risk;
+    Pulse *pulse;
     Map skipped_mounts; /* Mount point to the Status that says why, or OK. */
 
     /* The directories of the latest path stay open: the next path mostly shares them, and ".."
@@ -88,6 +89,12 @@ bool sys_has_procfs(int root);
 
 /* The root as the kernel names it to this process: empty for "/", unknown without a procfs. */
 Slice sys_real_path(int root, Text *buffer);
+
+/* Opens for reading, and keeps the access time where it can. `flags` are open's. */
+Status door_open(Host *host, const Place *place, int flags, bool protect, int *descriptor);
+
+/* Reads the file to its end and closes it. The caller sets `is_credential`. */
+Status door_digest(HostFile *file, Arena scratch, Digest *digest, Text *detail);
 
 Status status_from_errno(int error);
 Status sys_stat(int directory, const char *name, bool follow, FileInfo *info);

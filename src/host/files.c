@@ -40,11 +40,10 @@ static bool keeps_atimes(int descriptor)
     return fstatfs(descriptor, &fs) == 0 && (fs.f_flags & (ST_RDONLY | ST_NOATIME));
 }
 
-static Status open_place(Host *host, const Place *place, int extra_flags, int *descriptor)
+Status door_open(Host *host, const Place *place, int flags, bool protect, int *descriptor)
 {
-    const int flags = O_RDONLY | O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC | extra_flags;
+    flags |= O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
     /* O_NOATIME is for the file's owner and root alone. */
-    const bool protect = kernel_fs_kind(host, place) == FS_ORDINARY;
     *descriptor = openat(place->directory, place->name, flags | (protect ? O_NOATIME : 0));
     if (*descriptor < 0 && errno == EPERM && protect) {
         *descriptor = openat(place->directory, place->name, flags);
@@ -52,6 +51,12 @@ static Status open_place(Host *host, const Place *place, int extra_flags, int *d
             host->atimes_at_risk++;
     }
     return *descriptor < 0 ? status_from_errno(errno) : OK;
+}
+
+static Status open_place(Host *host, const Place *place, int flags, int *descriptor)
+{
+    return door_open(host, place, flags | O_NOFOLLOW, kernel_fs_kind(host, place) == FS_ORDINARY,
+                     descriptor);
 }
 
 Status door_open_directory(Host *host, Slice path, unsigned flags, int *descriptor)
@@ -83,7 +88,7 @@ static Status open_regular(Host *host, const Place *place, HostFile *file)
     if (kind != FS_ORDINARY && !kernel_file_is_harmless(kind, host_resolved(host)))
         return ERR_KERNEL_FILE;
 
-    *file = (HostFile){.info = place->info};
+    *file = (HostFile){.info = place->info, .pulse = host->pulse};
     Status status = open_place(host, place, 0, &file->descriptor);
     if (status != OK || kind != FS_ORDINARY)
         return status;
@@ -123,6 +128,8 @@ Status host_open(Host *host, Slice path, unsigned flags, HostFile *file)
 Status host_read(HostFile *file, char *buffer, size_t capacity, size_t *size)
 {
     for (*size = 0; *size < capacity;) {
+        if (file->pulse && !file->pulse->beat(file->pulse))
+            return ERR_CANCELLED;
         const ssize_t got = read(file->descriptor, buffer + *size, capacity - *size);
         if (got == 0)
             break;
@@ -132,6 +139,19 @@ Status host_read(HostFile *file, char *buffer, size_t capacity, size_t *size)
         file->offset += got > 0 ? (uint64_t)got : 0;
     }
     return OK;
+}
+
+Status host_rewind(HostFile *file)
+{
+    file->offset = 0;
+    return lseek(file->descriptor, 0, SEEK_SET) == 0 ? OK : status_from_errno(errno);
+}
+
+bool host_file_changed(const HostFile *file)
+{
+    FileInfo now;
+    return sys_stat(file->descriptor, "", false, &now) != OK || now.size != file->info.size ||
+           now.mtime.micros != file->info.mtime.micros;
 }
 
 void host_close(HostFile *file)
@@ -165,31 +185,32 @@ bool host_is_kernel_path(Host *host, Slice path, unsigned flags)
            kernel_fs_kind(host, &place) != FS_ORDINARY;
 }
 
-Status host_digest(Host *host, Arena scratch, Slice path, unsigned flags, Digest *digest,
-                   Text *detail)
+Status door_digest(HostFile *file, Arena scratch, Digest *digest, Text *detail)
 {
     char *const chunk = arena_bytes(&scratch, DIGEST_CHUNK_BYTES);
-    if (!chunk)
-        return ERR_MEMORY;
-    Place place;
-    HostFile file = {.descriptor = -1};
-    Status status = find_file(host, path, flags, &place, &digest->is_credential);
-    if (status == OK)
-        status = open_regular(host, &place, &file);
-    if (status != OK)
-        return status;
-
+    Status status = chunk ? OK : ERR_MEMORY;
     Sha256 hash;
     sha256_begin(&hash);
     for (size_t size = DIGEST_CHUNK_BYTES; status == OK && size == DIGEST_CHUNK_BYTES;) {
-        status = host_read(&file, chunk, DIGEST_CHUNK_BYTES, &size);
+        status = host_read(file, chunk, DIGEST_CHUNK_BYTES, &size);
         const Slice bytes = {chunk, size};
-        if (file.offset == size)
+        if (file->offset == size)
             digest->content = content_identify(slice_head(bytes, CONTENT_HEAD_BYTES),
                                                digest->is_credential ? NULL : detail);
         sha256_add(&hash, bytes);
     }
     sha256_end(&hash, digest->sha256);
-    host_close(&file);
+    host_close(file);
     return status;
+}
+
+Status host_digest(Host *host, Arena scratch, Slice path, unsigned flags, Digest *digest,
+                   Text *detail)
+{
+    Place place;
+    HostFile file = {.descriptor = -1};
+    Status status = find_file(host, path, flags, &place, &digest->is_credential);
+    if (status == OK)
+        status = open_regular(host, &place, &file);
+    return status == OK ? door_digest(&file, scratch, digest, detail) : status;
 }

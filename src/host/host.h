@@ -39,15 +39,26 @@ typedef enum {
 /* How many directories deep a path may lie, and how many links it may pass. */
 enum { PATH_DEPTH_MAX = 128, PATH_LINKS_MAX = 40 };
 
+/* Beats before every read and every directory entry, so that a front can report progress, wait, or
+ * end a call that gives no records for long. Once it is false, reads fail and listings end. */
+typedef struct Pulse Pulse;
+struct Pulse {
+    bool (*beat)(Pulse *pulse);
+};
+
 typedef struct {
     int descriptor;
     FileInfo info;
     uint64_t offset;
+    Pulse *pulse; /* NULL for none. */
 } HostFile;
 
 /* `root` is a path on this machine. With `enter_mounts`, no file system is skipped. */
 Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **host);
 void host_detach(Host *host);
+
+void host_set_pulse(Host *host, Pulse *pulse);
+Pulse *host_pulse(const Host *host);
 
 /* Whether its /proc is a running kernel's. */
 bool host_is_live(const Host *host);
@@ -74,6 +85,11 @@ Status host_open(Host *host, Slice path, unsigned flags, HostFile *file);
 
 /* Fills the buffer, short only at the end of the file or before an error. */
 Status host_read(HostFile *file, char *buffer, size_t capacity, size_t *size);
+Status host_rewind(HostFile *file);
+
+/* Whether it was written to since it was opened. */
+bool host_file_changed(const HostFile *file);
+
 void host_close(HostFile *file);
 
 /* Replaces the contents of `contents`. ERR_LIMIT, with the start kept, if there is more. */
@@ -94,6 +110,11 @@ Status host_digest(Host *host, Arena scratch, Slice path, unsigned flags, Digest
 
 /* Live hosts only: the file that a process runs, even if it has no name any more. */
 Status host_stat_executable(Host *host, int64_t pid, FileInfo *info);
+
+/* Each opens that file, and gives its path without the " (deleted)" of a file that has no name. */
+Status host_open_executable(Host *host, int64_t pid, Text *path, HostFile *file);
+Status host_digest_executable(Host *host, Arena scratch, int64_t pid, Text *path, FileInfo *info,
+                              Digest *digest, Text *detail);
 
 /* A path as that process sees it, which in a container is not as the host does. */
 Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path, FileInfo *info);

@@ -105,6 +105,9 @@ bool scan_listing(Scan *scan, Slice directory, unsigned flags, Listing *listing)
 
 bool listing_next(Listing *listing, Entry *entry)
 {
+    Pulse *const pulse = listing->scan.host->pulse;
+    if (pulse && !pulse->beat(pulse))
+        return false;
     while (listing->next == listing->count && listing->descriptor >= 0)
         read_run(listing);
     if (listing->next == listing->count || listing->scan.sink->enough)

@@ -12,6 +12,8 @@ Status host_read_at(HostFile *file, uint64_t offset, char *buffer, size_t capaci
     if (offset > (uint64_t)INT64_MAX - capacity)
         return OK;
     while (*size < capacity) {
+        if (file->pulse && !file->pulse->beat(file->pulse))
+            return ERR_CANCELLED;
         const ssize_t got =
             pread(file->descriptor, buffer + *size, capacity - *size, (off_t)(offset + *size));
         if (got == 0)

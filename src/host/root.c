@@ -68,6 +68,16 @@ void host_detach(Host *host)
     close(host->trail[0].descriptor);
 }
 
+void host_set_pulse(Host *host, Pulse *pulse)
+{
+    host->pulse = pulse;
+}
+
+Pulse *host_pulse(const Host *host)
+{
+    return host->pulse;
+}
+
 bool host_is_live(const Host *host)
 {
     return host->live;

@@ -56,10 +56,14 @@ static Slice take_plain(Slice *rest)
     return plain;
 }
 
+static bool starts_byte_escape(Slice after_backslash)
+{
+    return slice_matches_any(slice_head(after_backslash, 3), "x[89a-f][0-9a-f] x5c");
+}
+
 static void write_json_character(Writer *writer, Character c, Slice after)
 {
-    if (!c.valid ||
-        (c.code == '\\' && slice_matches_any(slice_head(after, 3), "x[89a-f][0-9a-f] x5c")))
+    if (!c.valid || (c.code == '\\' && starts_byte_escape(after)))
         writer_format(writer, "\\\\x%02x", (unsigned)c.code);
     else if (c.code == '"' || c.code == '\\')
         writer_format(writer, "\\%c", (char)c.code);
@@ -82,6 +86,28 @@ void write_json_string(Writer *writer, Slice s)
         write_json_character(writer, c, s);
     }
     writer_byte(writer, '"');
+}
+
+void text_add_unescaped(Text *text, Slice s)
+{
+    while (s.size) {
+        int64_t byte = (uint8_t)s.data[0];
+        s = slice_skip(s, 1);
+        if (byte == '\\' && starts_byte_escape(s)) {
+            slice_to_int(slice_head(slice_skip(s, 1), 2), 16, &byte);
+            s = slice_skip(s, 3);
+        }
+        text_add_byte(text, (char)byte);
+    }
+}
+
+bool is_visible(Slice s)
+{
+    while (s.size) {
+        if (!take_character(&s).safe)
+            return false;
+    }
+    return true;
 }
 
 static Slice spell(Character c, Text *spelling)

@@ -10,6 +10,12 @@
 /* With its quotes. */
 void write_json_string(Writer *writer, Slice s);
 
+/* Undoes the \xNN escapes of a JSON string that a caller passes back. */
+void text_add_unescaped(Text *text, Slice s);
+
+/* Whether write_visible would leave it as it is. */
+bool is_visible(Slice s);
+
 /* Quoted, visible, and with an apostrophe before what a spreadsheet would evaluate. */
 void write_csv_text(Writer *writer, Slice s);
 

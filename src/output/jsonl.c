@@ -2,12 +2,43 @@
 #include "output/escape.h"
 #include "output/printer.h"
 
-static void write_strings(Printer *printer, Slices list)
+static size_t value_room(const Printer *printer)
 {
+    return printer->value_bytes_max ? printer->value_bytes_max : SIZE_MAX;
+}
+
+static void note_cut(Printer *printer, const RecordType *type, const Field *field)
+{
+    printer->cut_fields |= UINT32_C(1) << (size_t)(field - type->fields) % FIELDS_MAX;
+}
+
+static void write_text(Printer *printer, const RecordType *type, const Field *field,
+                       const void *record)
+{
+    Slice text = printer_value(printer, type, field, record, NO_SLICE);
+    size_t size = value_room(printer);
+    if (text.size > size && kind_is_text(field->kind)) {
+        for (int back = 0; back < 3 && size && (text.data[size] & 0xc0) == 0x80; back++)
+            size--; /* Not in the middle of a character. */
+        text.size = size;
+        note_cut(printer, type, field);
+    }
+    write_json_string(printer->writer, text);
+}
+
+static void write_strings(Printer *printer, const RecordType *type, const Field *field, Slices list)
+{
+    size_t room = value_room(printer);
     for (size_t i = 0; i < list.count; i++) {
+        const Slice item = printer_text(printer, list.items[i]);
+        if (item.size >= room) {
+            note_cut(printer, type, field);
+            return;
+        }
+        room -= item.size + 1;
         if (i)
             writer_byte(printer->writer, ',');
-        write_json_string(printer->writer, printer_text(printer, list.items[i]));
+        write_json_string(printer->writer, item);
     }
 }
 
@@ -17,12 +48,16 @@ static void write_list(Printer *printer, const RecordType *type, const Field *fi
     Writer *const writer = printer->writer;
     writer_byte(writer, '[');
     if (field->kind == KIND_Slices) {
-        write_strings(printer, FIELD_VALUE(Slices, field, record));
+        write_strings(printer, type, field, FIELD_VALUE(Slices, field, record));
     } else {
         /* Numbers and hint ids need no escaping. */
         const bool quoted = field->kind == KIND_Hints;
-        const Slice items =
-            printer_value(printer, type, field, record, quoted ? S("\",\"") : S(","));
+        Slice items = printer_value(printer, type, field, record, quoted ? S("\",\"") : S(","));
+        if (!quoted && items.size > value_room(printer)) {
+            const size_t comma = slice_find_last(slice_head(items, value_room(printer)), S(","));
+            items.size = comma == NOT_FOUND ? 0 : comma;
+            note_cut(printer, type, field);
+        }
         const Slice quote = quoted && items.size ? S("\"") : S("");
         writer_put(writer, quote);
         writer_put(writer, items);
@@ -45,7 +80,7 @@ static void put_object(Printer *printer, const RecordType *type, const void *rec
         else if (kind_is_list(field->kind))
             write_list(printer, type, field, record);
         else if (kind_is_text(field->kind) || field->kind == KIND_Time)
-            write_json_string(writer, printer_value(printer, type, field, record, NO_SLICE));
+            write_text(printer, type, field, record);
         else
             writer_put(writer, printer_value(printer, type, field, record, NO_SLICE));
     }

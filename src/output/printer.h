@@ -39,6 +39,11 @@ struct Printer {
     size_t record_count, gap_count;
     bool clipped; /* Something was left out to fit the terminal. */
 
+    /* If not 0, the jsonl layout cuts each text and list to this size, after redacting it, and sets
+     * the bit of each field that it cut. */
+    size_t value_bytes_max;
+    uint32_t cut_fields;
+
     Text value, redacted;
     SecretContext contexts[FIELDS_MAX]; /* A key block may span the same field of many records. */
 };

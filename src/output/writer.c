@@ -10,6 +10,8 @@ enum { MESSAGE_BYTES_MAX = 4096 };
 
 void writer_flush(Writer *writer)
 {
+    if (writer->descriptor == WRITER_IN_MEMORY)
+        return;
     for (Slice rest = text_slice(&writer->buffer); rest.size && !writer->error;) {
         const ssize_t written = write(writer->descriptor, rest.data, rest.size);
         if (written >= 0)
@@ -20,12 +22,21 @@ void writer_flush(Writer *writer)
     text_clear(&writer->buffer);
 }
 
+static void make_room(Writer *writer)
+{
+    if (writer->descriptor == WRITER_IN_MEMORY) {
+        writer->error = ENOBUFS;
+        text_clear(&writer->buffer);
+    }
+    writer_flush(writer);
+}
+
 void writer_put(Writer *writer, Slice s)
 {
     Text *const buffer = &writer->buffer;
     while (s.size) {
         if (buffer->size == buffer->capacity)
-            writer_flush(writer);
+            make_room(writer);
         const Slice part = slice_head(s, buffer->capacity - buffer->size);
         text_add(buffer, part);
         s = slice_skip(s, part.size);
@@ -35,7 +46,7 @@ void writer_put(Writer *writer, Slice s)
 void writer_byte(Writer *writer, char byte)
 {
     if (writer->buffer.size == writer->buffer.capacity)
-        writer_flush(writer);
+        make_room(writer);
     writer->buffer.data[writer->buffer.size++] = byte;
 }
 
@@ -55,16 +66,22 @@ void writer_format(Writer *writer, const char *format, ...)
     writer_put(writer, text_slice(&text));
 }
 
+void write_message(Writer *writer, Slice message, size_t width)
+{
+    TEXT_LOCAL(redacted, REDACTED_BYTES(MESSAGE_BYTES_MAX));
+    SecretContext context = {0};
+    write_clipped(writer,
+                  secrets_redact(&context, slice_head(message, MESSAGE_BYTES_MAX),
+                                 message.size > MESSAGE_BYTES_MAX ? SECRETS_CUT : 0, &redacted),
+                  width);
+    writer_byte(writer, '\n');
+}
+
 void say(Slice message)
 {
     TEXT_LOCAL(buffer, 1024);
-    TEXT_LOCAL(redacted, REDACTED_BYTES(MESSAGE_BYTES_MAX));
     Writer writer = {.descriptor = STDERR_FILENO, .buffer = buffer};
-    SecretContext context = {0};
     writer_put(&writer, S("coldread: "));
-    write_visible(&writer,
-                  secrets_redact(&context, slice_head(message, MESSAGE_BYTES_MAX),
-                                 message.size > MESSAGE_BYTES_MAX ? SECRETS_CUT : 0, &redacted));
-    writer_byte(&writer, '\n');
+    write_message(&writer, message, SIZE_MAX);
     writer_flush(&writer);
 }

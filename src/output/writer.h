@@ -3,6 +3,9 @@
 
 #include "base/text.h"
 
+/* In place of a descriptor: the bytes stay in the buffer, and filling it is the error ENOBUFS. */
+enum { WRITER_IN_MEMORY = -1 };
+
 typedef struct {
     int descriptor;
     Text buffer;
@@ -18,5 +21,8 @@ void writer_format(Writer *writer, const char *format, ...) PRINTF_LIKE(2, 3);
 
 void writer_flush(Writer *writer);
 
-/* "coldread: MESSAGE" on stderr, redacted and escaped like any record, newlines too. */
+/* One line of at most `width` columns, redacted and escaped like any record, newlines too. */
+void write_message(Writer *writer, Slice message, size_t width);
+
+/* The same on stderr, after "coldread: ". */
 void say(Slice message);

@@ -12,6 +12,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool accounts_tool = {
     .command = "accounts",
     .name = "list_accounts",
+    .guidance = "Use it to find added or privileged accounts.",
     .summary = "The local accounts, with their groups, homes and shells",
     .description =
         "Lists the accounts in the host's passwd, with their groups. No password or hash "

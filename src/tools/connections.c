@@ -12,6 +12,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool connections_tool = {
     .command = "connections",
     .name = "list_connections",
+    .guidance = "Use it to tie an address or a port to a process; `contains` finds one address.",
     .summary = "What listens and what it talks to, with the processes",
     .description = "Lists TCP, UDP, raw, ping, packet and unix sockets in every network namespace "
                    "that has a process, each with the processes that hold it and their hints.",

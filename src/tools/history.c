@@ -12,6 +12,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool history_tool = {
     .command = "history",
     .name = "shell_history",
+    .guidance = "Use it to see what someone typed; `contains` narrows it to one user or word.",
     .summary = "What was typed at bash, zsh and fish, in every home",
     .description = "Lists the commands in each home's shell histories, in the order of the file. "
                    "A command has a time only if its shell noted one. bash writes its history when "

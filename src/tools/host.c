@@ -11,6 +11,8 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool host_tool = {
     .command = "host",
     .name = "host_summary",
+    .guidance =
+        "Use it to learn which machine this is, and whether its clock and zone can be trusted.",
     .summary = "Which host this is: its system, clock, mounts and network",
     .description =
         "Gives the host's name, distribution, kernel, architecture, zone and boot time, "

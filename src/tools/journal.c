@@ -60,6 +60,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool journal_tool = {
     .command = "journal",
     .name = "read_journal",
+    .guidance = "A journal is large: give a window or a filter.",
     .summary = "The entries of the systemd journal",
     .description = "Reads the system's and the users' journals, on disk and in /run, as one log, "
                    "oldest first. A damaged or unfinished file gives every entry that is whole. "

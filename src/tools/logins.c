@@ -44,6 +44,8 @@ static const Param param_summary = {
 const Tool logins_tool = {
     .command = "logins",
     .name = "list_logins",
+    .guidance = "Use it to find how someone got in. A busy host has many: start with `summary`, or "
+                "a window.",
     .summary = "Logins, failed attempts, sudo, su and account changes",
     .description = "Reads auth.log, secure, messages and syslog with their rotations, oldest "
                    "first. Times are in UTC, converted by the host's own zone; where a line has "

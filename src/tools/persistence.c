@@ -12,6 +12,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool persistence_tool = {
     .command = "persistence",
     .name = "persistence",
+    .guidance = "Use it to find what would bring an intruder back. Start with `suspicious_only`.",
     .summary = "What runs by itself, and which keys open the host",
     .description = "Lists cron, anacron and at jobs, systemd units and timers, authorized keys and "
                    "sshd's hooks, rc.local, init scripts, shell profiles and ld.so.preload. A "

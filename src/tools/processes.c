@@ -163,6 +163,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool processes_tool = {
     .command = "processes",
     .name = "list_processes",
+    .guidance = "Start with `suspicious_only`; then file_info with a `pid` hashes what it runs.",
     .summary = "What runs, as whom, from where and since when",
     .description =
         "Lists the processes of a live host, or of a collected tree with a copy of /proc. "

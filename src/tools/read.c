@@ -69,6 +69,8 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool read_tool = {
     .command = "read",
     .name = "read_file",
+    .guidance =
+        "For a large file use `tail` or `from_line`, or search_files; for a program, `strings`.",
     .summary = "The text of a file, with secrets redacted",
     .description = "Gives a file's lines, through gzip, xz, zstd, lz4 or UTF-16 if need be. "
                    "Secrets are redacted, "

@@ -158,3 +158,17 @@ Outcome tool_refuse_path(Scan scan, const Request *request, Status status, Text 
     }
     return REFUSED;
 }
+
+Outcome tool_refuse_process(Scan scan, int64_t pid, Status status, Text *error)
+{
+    text_format(error, "the executable of process %lld: ", (long long)pid);
+    if (status == ERR_UNSUPPORTED)
+        text_add(error, S("only a live host has it. Give the path that 'processes' shows"));
+    else if (status == ERR_ABSENT)
+        text_add(error, S("the process has ended, or is the kernel's. 'processes' lists them"));
+    else
+        text_add(error, slice_of(status_message(status)));
+    if (status == ERR_DENIED && !host_reader_is_root(scan.host))
+        text_add(error, S(". Run as root to read it"));
+    return REFUSED;
+}

@@ -39,23 +39,21 @@ static const Param param_require_sandbox = {
 static const Param param_no_sandbox = {
     "no_sandbox", "no-sandbox", .offset = offsetof(Request, no_sandbox),
     .help = "Run unconfined, where confinement itself is in the way"};
+static const Param param_store = {NULL,
+                                  "collect",
+                                  .placeholder = "DIR",
+                                  .kind = PARAM_TEXT,
+                                  .offset = offsetof(Request, store_path),
+                                  .help = "The evidence store; without it nothing can be written"};
 static const Param param_help = {"help", "help", 'h', .offset = offsetof(Request, help),
                                  .help = "Explain the command"};
 static const Param param_version = {"version", "version", .offset = offsetof(Request, version),
                                     .help = "Print the version"};
 
 const Param *const common_params[] = {
-    &param_root,
-    &param_format,
-    &param_wide,
-    &param_memory,
-    &param_no_redact,
-    &param_enter_mounts,
-    &param_require_sandbox,
-    &param_no_sandbox,
-    &param_help,
-    &param_version,
-    NULL,
+    &param_root,       &param_format,       &param_wide,    &param_memory,
+    &param_no_redact,  &param_enter_mounts, &param_store,   &param_require_sandbox,
+    &param_no_sandbox, &param_help,         &param_version, NULL,
 };
 
 const Param param_since = {
@@ -99,8 +97,11 @@ const Param param_address = {"address",
                              .kind = PARAM_TEXT,
                              .offset = offsetof(Request, address),
                              .help = "Only those from this address, as the log writes it"};
-const Param param_path = {"path", .placeholder = "PATH", .kind = PARAM_TEXT,
+const Param param_path = {"path",
+                          .placeholder = "PATH",
+                          .kind = PARAM_TEXT,
                           .offset = offsetof(Request, path),
+                          .required = true,
                           .help = "A path as the host has it, without the root's prefix"};
 
 const char *request_root(const Request *request)
@@ -167,9 +168,18 @@ static bool set_text(const Param *param, Slice value, Slice *target, Text *wante
     return false;
 }
 
+static bool has_room(size_t count, Text *wanted)
+{
+    if (count == LIST_ARGUMENTS_MAX)
+        text_format(wanted, "at most %d values in one call", LIST_ARGUMENTS_MAX);
+    return count < LIST_ARGUMENTS_MAX;
+}
+
 bool param_set(const Param *param, Slice value, Time now, Request *request, Text *error)
 {
     void *const target = (char *)request + param->offset;
+    TextList *const texts = target;
+    NumberList *const numbers = target;
     TEXT_LOCAL(wanted, 512);
     bool accepted = true;
     switch (param->kind) {
@@ -183,6 +193,14 @@ bool param_set(const Param *param, Slice value, Time now, Request *request, Text
     case PARAM_SIZE:
         accepted = set_number(param, value, target, &wanted);
         break;
+    case PARAM_TEXTS:
+        accepted = has_room(texts->count, &wanted) &&
+                   set_text(param, value, &texts->items[texts->count++], &wanted);
+        break;
+    case PARAM_NUMBERS:
+        accepted = has_room(numbers->count, &wanted) &&
+                   set_number(param, value, &numbers->items[numbers->count++], &wanted);
+        break;
     case PARAM_SINCE:
     case PARAM_UNTIL:
         *(Time *)target = when_parse(value, now, param->kind == PARAM_UNTIL);
@@ -195,6 +213,27 @@ bool param_set(const Param *param, Slice value, Time now, Request *request, Text
                     param->flag ? param->flag : param->placeholder, SLICE_ARG(text_slice(&wanted)),
                     SLICE_ARG(value));
     return accepted;
+}
+
+bool param_is_set(const Param *param, const Request *request)
+{
+    switch (param->kind) {
+    case PARAM_SWITCH:
+        return FIELD_VALUE(bool, param, request);
+    case PARAM_TEXT:
+        return FIELD_VALUE(Slice, param, request).data != NULL;
+    case PARAM_NUMBER:
+    case PARAM_SIZE:
+        return FIELD_VALUE(Number, param, request).known;
+    case PARAM_TEXTS:
+        return FIELD_VALUE(TextList, param, request).count > 0;
+    case PARAM_NUMBERS:
+        return FIELD_VALUE(NumberList, param, request).count > 0;
+    case PARAM_SINCE:
+    case PARAM_UNTIL:
+        break;
+    }
+    return FIELD_VALUE(Time, param, request).known;
 }
 
 void param_add_synopsis(Text *text, const Param *param)

@@ -1,11 +1,23 @@
 /* A call's arguments. Each is declared once; flags, help and the reference derive from that. */
 #pragma once
 
-#include "base/record.h"
+#include "evidence/collection.h"
+
+enum { LIST_ARGUMENTS_MAX = COLLECTION_FILES_MAX };
+
+typedef struct {
+    Slice items[LIST_ARGUMENTS_MAX];
+    size_t count;
+} TextList;
+
+typedef struct {
+    Number items[LIST_ARGUMENTS_MAX];
+    size_t count;
+} NumberList;
 
 typedef struct {
     /* For every command. */
-    Slice root, format;
+    Slice root, format, store_path;
     Bytes memory;
     bool no_redact, wide, enter_mounts, no_sandbox, require_sandbox, help, version;
 
@@ -17,19 +29,33 @@ typedef struct {
     Slice unit, identifier, priority, address, target;
     Number pid, tail, from_line, context;
     bool suspicious, tree, summary, strings, ignore_case;
+
+    Slice case_id, ticket;
+    TextList paths;
+    NumberList pids;
+
+    /* The server's options, and what it adds to each tool's. */
+    Slice client, contains, cursor;
+    Number result_chars, call_seconds, approval_seconds, limit;
+
+    /* Set by the front, for a tool that writes. */
+    const Store *store;
+    Collection *approved; /* NULL at the command line, where the person is the caller. */
 } Request;
 
 typedef enum {
-    PARAM_SWITCH, /* bool */
-    PARAM_TEXT,   /* Slice */
-    PARAM_NUMBER, /* Number */
-    PARAM_SIZE,   /* Bytes */
-    PARAM_SINCE,  /* Time */
-    PARAM_UNTIL,  /* Time */
+    PARAM_SWITCH,  /* bool */
+    PARAM_TEXT,    /* Slice */
+    PARAM_NUMBER,  /* Number */
+    PARAM_SIZE,    /* Bytes */
+    PARAM_SINCE,   /* Time */
+    PARAM_UNTIL,   /* Time */
+    PARAM_TEXTS,   /* TextList: each use adds one. */
+    PARAM_NUMBERS, /* NumberList */
 } ParamKind;
 
 typedef struct {
-    const char *name;        /* As an agent passes it. */
+    const char *name;        /* As an agent passes it; NULL if only a person may. */
     const char *flag;        /* Without dashes; NULL for an argument known by its position. */
     char letter;             /* The short flag, or 0. */
     const char *placeholder; /* Stands for the value in help. */
@@ -38,12 +64,14 @@ typedef struct {
     size_t offset;       /* In the Request. */
     const char *choices; /* Separated by spaces; NULL for any text. */
     int64_t minimum, maximum;
+    bool required;
 } Param;
 
 /* Ends with NULL. */
 #define PARAMS(...) ((const Param *const[]){__VA_ARGS__, NULL})
 
 #define MEMORY_DEFAULT (32 * MIB)
+enum { RESULT_CHARS_DEFAULT = 40000, CALL_SECONDS_DEFAULT = 20, APPROVAL_SECONDS_DEFAULT = 600 };
 
 extern const Param *const common_params[];
 extern const Param param_since, param_until, param_zone, param_year, param_suspicious, param_path;
@@ -56,6 +84,8 @@ size_t request_arena_bytes(const Request *request);
 
 /* False, with a sentence in `error`, if the value will not do. A switch takes no value. */
 bool param_set(const Param *param, Slice value, Time now, Request *request, Text *error);
+
+bool param_is_set(const Param *param, const Request *request);
 
 /* "-w, --wide", "--root PATH" or "PATH". */
 void param_add_synopsis(Text *text, const Param *param);

@@ -64,6 +64,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool requests_tool = {
     .command = "requests",
     .name = "list_web_requests",
+    .guidance = "Use it to find how a web server was attacked. Logs are large: give a filter.",
     .summary = "What the web servers were asked for",
     .description = "Reads the access logs that the configuration of nginx, Apache or lighttpd "
                    "names, and those in the usual places, log by log with their rotations. It "

@@ -6,7 +6,7 @@
 Plan sandbox_plan(const Request *request, const char *root, size_t arena_bytes)
 {
     Plan plan = {.directory = -1,
-                 .channel = -1,
+                 .channel = request->store ? request->store->to_writer : -1,
                  .arena_bytes = arena_bytes,
                  .keeps_uid = request->enter_mounts};
     if (root)
@@ -27,6 +27,8 @@ Outcome sandbox_enter(const Request *request, const Plan *plan, Text *error)
     const Confinement achieved = confine(plan);
     TEXT_LOCAL(lacking, 128);
     confinement_describe(&lacking, &achieved, LACKING);
+    if (request->store && lacking.size == 0)
+        confinement_describe(&lacking, &request->store->confinement, LACKING);
     if (!request->require_sandbox || lacking.size == 0)
         return ANSWERED;
     text_format(

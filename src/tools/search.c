@@ -4,8 +4,11 @@
 
 enum { CONTEXT_LINES_MAX = 1000, CONTEXT_BYTES = 1024 * 1024 };
 
-static const Param param_text = {"text", .placeholder = "TEXT", .kind = PARAM_TEXT,
+static const Param param_text = {"text",
+                                 .placeholder = "TEXT",
+                                 .kind = PARAM_TEXT,
                                  .offset = offsetof(Request, text),
+                                 .required = true,
                                  .help = "What to look for, taken literally"};
 static const Param param_context = {"context",
                                     "context",
@@ -153,6 +156,8 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool search_tool = {
     .command = "search",
     .name = "search_files",
+    .guidance = "Use it to find where else an address or a name appears. Give the narrowest "
+                "directory that you can.",
     .summary = "The lines that hold some text, in a file or below a directory",
     .description =
         "Looks for text in a file, or in every file below a directory: compressed files and "

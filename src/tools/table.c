@@ -3,14 +3,15 @@
 /* clang-format off */
 #define TOOLS(X) \
     X(triage) X(host) X(processes) X(connections) X(logins) X(persistence) X(accounts) X(history) \
-    X(timeline) X(info) X(read) X(ls) X(search) X(journal) X(requests) X(walls) X(hints)
+    X(timeline) X(info) X(read) X(ls) X(search) X(journal) X(requests) \
+    X(mcp) X(collect) X(verify) X(walls) X(hints)
 /* clang-format on */
 
 #define TOOL_DECLARATION(name) extern const Tool name##_tool;
-TOOLS(TOOL_DECLARATION)
+    TOOLS(TOOL_DECLARATION)
 
 #define TOOL_ROW(name) &name##_tool,
-const Tool *const tools[] = {TOOLS(TOOL_ROW) NULL};
+        const Tool *const tools[] = {TOOLS(TOOL_ROW) NULL};
 
 const Tool *tool_find(Slice command)
 {

@@ -145,6 +145,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool timeline_tool = {
     .command = "timeline",
     .name = "timeline",
+    .guidance = "Use it to tell the story: give `since` and `until` around the time of a finding.",
     .summary = "Logins, commands and staged files, in the order of their times",
     .description =
         "Merges logins, sudo, su and account changes, shell history, and the modification "

@@ -12,6 +12,7 @@ typedef enum {
     NEEDS_HOST,      /* A root that looks like a Linux host's. */
     NEEDS_DIRECTORY, /* Any directory will do as the root. */
     NEEDS_NOTHING,
+    NEEDS_STORE,   /* No host: it reads the evidence store at the request's path. */
     NEEDS_FREEDOM, /* No host, and no confinement: it confines children of its own. */
 } Needs;
 
@@ -20,7 +21,8 @@ typedef enum {
 
 typedef struct {
     const char *command;
-    const char *name; /* For agents; NULL if it is for people alone. */
+    const char *name;     /* For agents; NULL if it is for people alone. */
+    const char *guidance; /* For a model: when to use it, and what to do next. */
     const char *summary;
     const char *description;
     const char *example; /* The arguments, after "coldread". */
@@ -29,6 +31,9 @@ typedef struct {
     const Param *const *params; /* Besides common_params; NULL if none. */
     const RecordType *const *records;
     const Layout *layout; /* What --format table means for it. */
+    /* Only for a tool that writes: checks the request and opens its files, so that a person can
+     * approve them. With ANSWERED, the collection is the caller's to close. */
+    Outcome (*propose)(Scan scan, const Request *request, Collection *collection, Text *error);
     /* With any outcome but ANSWERED or LEVEL_REACHED, `error` says why and what to do. Records
      * outside the request's window are dropped on their way to the sink. */
     Outcome (*run)(Scan scan, const Request *request, Text *error);
@@ -36,6 +41,8 @@ typedef struct {
 
 /* Ends with NULL. The first is the default. */
 extern const Tool *const tools[];
+
+extern const Tool mcp_tool;
 
 /* NULL if there is none. */
 const Tool *tool_find(Slice command);
@@ -51,3 +58,6 @@ Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *erro
 
 /* Explains why the caller's path was refused, straight after the call that refused it. */
 Outcome tool_refuse_path(Scan scan, const Request *request, Status status, Text *error);
+
+/* The same for a process's executable. */
+Outcome tool_refuse_process(Scan scan, int64_t pid, Status status, Text *error);

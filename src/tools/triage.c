@@ -15,7 +15,7 @@
 
 enum { NEAR_SECONDS = 15 * 60, AREAS_MAX = 12 };
 
-static const Param param_fail_on = {"fail_on",
+static const Param param_fail_on = {NULL,
                                     "fail-on",
                                     0,
                                     "LEVEL",
@@ -180,6 +180,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 const Tool triage_tool = {
     .command = "triage",
     .name = "triage",
+    .guidance = "Call this first: it says where to look next.",
     .summary = "What deserves a look, and what could not be seen (the default)",
     .description = "Reads the host, its processes, connections, accounts, persistence, history and "
                    "logins. It gives the findings by level, each with its reason and its source, "

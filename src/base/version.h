@@ -1,0 +1,3 @@
+#pragma once
+
+#define COLDREAD_VERSION "0.1.0"

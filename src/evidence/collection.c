@@ -1,0 +1,222 @@
+#include "evidence/collection.h"
+
+#include "artifacts/identity.h"
+#include "evidence/wire.h"
+#include "output/escape.h"
+
+RECORD_DEFINE(Evidence, EVIDENCE_FIELDS, evidence_type, .name = "evidence",
+              .doc = "A file in the evidence store", .columns = "path pid? size copied sha256");
+
+#define ON_HOST_WARNING \
+    "the store is on the examined host's own file system, where writing overwrites deleted data " \
+    "and an intruder can reach it; use another disk"
+#define EXECUTABLE_WARNING \
+    "the store's file system has no modes and lets the copies be run; mount it with noexec"
+
+static bool is_on_host(const Store *store, Host *host)
+{
+    for (Slice rest = S("/ /usr /var /var/log /var/tmp /tmp /home /opt /srv"); rest.size;) {
+        FileInfo info;
+        if (host_stat(host, slice_take_word(&rest), 0, &info) == OK && info.device == store->device)
+            return true;
+    }
+    return false;
+}
+
+void collection_begin(Collection *collection, Scan scan, const Store *store, Slice case_id)
+{
+    collection->store = store;
+    collection->count = 0;
+    collection->store_is_on_host = is_on_host(store, scan.host);
+    collection->room = arena_over(collection->storage, sizeof collection->storage);
+    collection->case_id = slice_head(case_id, CASE_BYTES_MAX);
+    collection->host = slice_head(identity_name(&scan), HOST_NAME_BYTES_MAX);
+    arena_keep(&collection->room, &collection->case_id);
+    arena_keep(&collection->room, &collection->host);
+}
+
+static Status keep(Collection *collection, Exhibit exhibit)
+{
+    if (collection->count == COLLECTION_FILES_MAX ||
+        !arena_keep(&collection->room, &exhibit.path) ||
+        !arena_keep(&collection->room, &exhibit.resolved_path)) {
+        host_close(&exhibit.file);
+        return ERR_LIMIT;
+    }
+    collection->store_is_on_host |= exhibit.file.info.device == collection->store->device;
+    collection->exhibits[collection->count++] = exhibit;
+    return OK;
+}
+
+Status collection_add_path(Collection *collection, Host *host, Slice path)
+{
+    /* The kernel's files claim no size, so there would be nothing true to show. */
+    if (host_is_kernel_path(host, path, PATH_FROM_CALLER))
+        return ERR_KERNEL_FILE;
+    Exhibit exhibit = {.path = path};
+    const Status status = host_open(host, path, PATH_FROM_CALLER, &exhibit.file);
+    if (status != OK)
+        return status;
+    if (!slice_equal(path, host_resolved(host)))
+        exhibit.resolved_path = host_resolved(host);
+    return keep(collection, exhibit);
+}
+
+Status collection_add_process(Collection *collection, Host *host, int64_t pid)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    Exhibit exhibit = {.pid = number(pid)};
+    const Status status = host_open_executable(host, pid, &path, &exhibit.file);
+    exhibit.path = text_slice(&path);
+    return status == OK ? keep(collection, exhibit) : status;
+}
+
+/* Quoted, so that a name cannot pass for the form's own words. */
+static void show_name(Printer *printer, const char *before, Slice name)
+{
+    if (!name.data)
+        return;
+    writer_put(printer->writer, slice_of(before));
+    write_json_string(printer->writer, printer_text(printer, name));
+}
+
+void collection_show(const Collection *collection, Printer *printer)
+{
+    Writer *const writer = printer->writer;
+    writer_format(writer, "Copy %zu file%s into the evidence store, for case %.*s",
+                  collection->count, collection->count == 1 ? "" : "s",
+                  SLICE_ARG(collection->case_id));
+    show_name(printer, ", from the host ", collection->host);
+    writer_put(writer, S("?\n"));
+    for (size_t i = 0; i < collection->count; i++) {
+        const Exhibit *const exhibit = &collection->exhibits[i];
+        writer_format(writer, "\n%llu bytes: ", (unsigned long long)exhibit->file.info.size);
+        show_name(printer, "", exhibit->path);
+        show_name(printer, ", which is ", exhibit->resolved_path);
+        if (exhibit->pid.known)
+            writer_format(writer, ", as process %lld runs it", (long long)exhibit->pid.value);
+    }
+    writer_put(writer, S("\n\nCopies are not redacted. To approve, give the ticket that "
+                         "authorises this."));
+    if (collection->store_is_on_host)
+        writer_put(writer, S("\nWarning: " ON_HOST_WARNING "."));
+}
+
+#define SET_TEXT(array, value) text_add(&(Text){array, 0, sizeof(array) - 1, false}, value)
+
+static int64_t wire_micros(Time time)
+{
+    return time.known ? time.micros : WIRE_NO_TIME;
+}
+
+static void submit(const Collection *collection, const Exhibit *exhibit, Slice ticket,
+                   bool elicited)
+{
+    const FileInfo *const info = &exhibit->file.info;
+    Submission s = {.elicited = elicited,
+                    .pid = (uint32_t)exhibit->pid.value,
+                    .mode = info->mode,
+                    .uid = info->uid,
+                    .gid = info->gid,
+                    .size = (int64_t)info->size,
+                    .mtime = wire_micros(info->mtime),
+                    .ctime = wire_micros(info->ctime),
+                    .atime = wire_micros(info->atime),
+                    .birth_time = wire_micros(info->birth_time)};
+    SET_TEXT(s.case_id, collection->case_id);
+    SET_TEXT(s.ticket, ticket);
+    SET_TEXT(s.host, collection->host);
+    SET_TEXT(s.path, exhibit->path);
+    SET_TEXT(s.resolved_path, exhibit->resolved_path);
+    wire_send(collection->store->to_writer, &s, sizeof s);
+}
+
+/* A writer that has gone is noticed when its receipt does not come. */
+static Status send_file(int to_writer, HostFile *file, char *chunk, bool *changed)
+{
+    Status status = host_rewind(file);
+    for (size_t size = 1; status == OK && size && file->offset < file->info.size;) {
+        const uint64_t left = file->info.size - file->offset;
+        status =
+            host_read(file, chunk, left < FRAME_BYTES_MAX ? (size_t)left : FRAME_BYTES_MAX, &size);
+        const uint32_t frame = (uint32_t)size;
+        if (!wire_send(to_writer, &frame, sizeof frame) || !wire_send(to_writer, chunk, size))
+            break;
+    }
+    *changed = file->offset != file->info.size || host_file_changed(file);
+    const uint32_t end = status != OK ? FRAME_ABANDON : *changed ? FRAME_END_CHANGED : FRAME_END;
+    wire_send(to_writer, &end, sizeof end);
+    return status;
+}
+
+/* Gives the reason for a failure, or NULL. */
+static const char *copy_exhibit(const Store *store, HostFile *file, char *chunk, Receipt *receipt,
+                                bool *changed)
+{
+    Status status = OK;
+    while (wire_receive(store->from_writer, receipt, sizeof *receipt)) {
+        if (!receipt->wants_bytes)
+            return status != OK          ? status_message(status)
+                   : receipt->refusal[0] ? receipt->refusal
+                                         : NULL;
+        status = send_file(store->to_writer, file, chunk, changed);
+    }
+    return "the process that writes the store has ended; start coldread again and repeat this";
+}
+
+static void report(const Collection *collection, const Exhibit *exhibit, const Receipt *receipt,
+                   Sink *sink)
+{
+    const Evidence evidence = {.path = exhibit->path,
+                               .pid = exhibit->pid,
+                               .sha256 = slice_of(receipt->sha256.digits),
+                               .size = number(receipt->size),
+                               .copied = flag(receipt->copied),
+                               .recorded = flag(receipt->recorded),
+                               .case_id = collection->case_id,
+                               .head = slice_of(receipt->head.digits),
+                               .warning = collection->store_is_on_host ? S(ON_HOST_WARNING)
+                                          : receipt->executable        ? S(EXECUTABLE_WARNING)
+                                                                       : NO_SLICE};
+    if (evidence.warning.data && exhibit == collection->exhibits) {
+        TEXT_LOCAL(warning, 256);
+        text_format(&warning, "warning: %.*s", SLICE_ARG(evidence.warning));
+        say(text_slice(&warning));
+    }
+    sink_put(sink, &evidence_type, &evidence);
+}
+
+bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elicited, Text *error)
+{
+    char *const chunk = arena_bytes(&scan.arena, FRAME_BYTES_MAX);
+    /* It goes on when the sink has had enough: a closed pipe must not drop an approved file. */
+    for (size_t i = 0; i < collection->count; i++) {
+        Exhibit *const exhibit = &collection->exhibits[i];
+        Receipt receipt;
+        bool changed = false;
+        exhibit->file.pulse = host_pulse(scan.host);
+        const char *failure = status_message(ERR_MEMORY);
+        if (chunk) {
+            submit(collection, exhibit, ticket, elicited);
+            failure = copy_exhibit(collection->store, &exhibit->file, chunk, &receipt, &changed);
+        }
+        if (failure) {
+            text_format(error, "%zu of %zu files were collected. It stopped at %.*s: %s", i,
+                        collection->count, SLICE_ARG(exhibit->path), failure);
+            return false;
+        }
+        report(collection, exhibit, &receipt, scan.sink);
+        if (changed)
+            sink_gap(scan.sink, exhibit->path, ERR_CHANGED,
+                     "it changed after it was checked; the copy is its first %lld bytes as they "
+                     "were then read. Collect it again for the rest",
+                     (long long)receipt.size);
+    }
+    return true;
+}
+
+void collection_close(Collection *collection)
+{
+    while (collection->count)
+        host_close(&collection->exhibits[--collection->count].file);
+}

@@ -1,0 +1,52 @@
+/* Files on their way to the store. They are open from the moment that they are checked, so what is
+ * copied is the file that a person was shown, and at most the size that was shown. */
+#pragma once
+
+#include "evidence/manifest.h"
+#include "evidence/store.h"
+#include "host/scan.h"
+
+#define EVIDENCE_FIELDS(X, R) \
+    X(R, Slice, path, "The path, as the host has it") \
+    X(R, Number, pid, "The process whose executable it is") \
+    X(R, Slice, sha256, "The digest of the copy, which is also its name") \
+    X(R, Bytes, size, "Of the copy") \
+    X(R, Flag, copied, "False if the case already held these bytes") \
+    X(R, Flag, recorded, "False if the manifest already had this file with these bytes") \
+    X(R, Slice, case_id, "The case") \
+    X(R, Slice, head, "The hash of the manifest's last record; keep it away from the store") \
+    X(R, Slice, warning, "What is unsound about the store")
+RECORD_DECLARE(Evidence, EVIDENCE_FIELDS, evidence_type);
+
+enum { COLLECTION_FILES_MAX = 20, COLLECTION_TEXT_BYTES = 32 * 1024 };
+
+typedef struct {
+    HostFile file;
+    Slice path, resolved_path;
+    Number pid;
+} Exhibit;
+
+/* It points into itself, so it is never copied. */
+typedef struct {
+    const Store *store;
+    Slice case_id, host;
+    Exhibit exhibits[COLLECTION_FILES_MAX];
+    size_t count;
+    bool store_is_on_host;
+    Arena room;
+    char storage[COLLECTION_TEXT_BYTES];
+} Collection;
+
+void collection_begin(Collection *collection, Scan scan, const Store *store, Slice case_id);
+
+/* Each gives the status with which the file was refused, or OK. */
+Status collection_add_path(Collection *collection, Host *host, Slice path);
+Status collection_add_process(Collection *collection, Host *host, int64_t pid);
+
+/* What a person is asked to approve: the case, and each path with its size. */
+void collection_show(const Collection *collection, Printer *printer);
+
+/* Gives a record for each file. It stops at the first failure, with a sentence in `error`. */
+bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elicited, Text *error);
+
+void collection_close(Collection *collection);

@@ -1,0 +1,103 @@
+#include "evidence/manifest.h"
+
+#include "output/escape.h"
+
+RECORD_DEFINE(Custody, CUSTODY_FIELDS, custody_type, .name = "custody",
+              .doc = "A record of the manifest");
+
+#define SEAL_START ",\"record_sha256\":\""
+#define SEAL_END "\"}\n"
+
+enum { SEAL_BYTES = sizeof SEAL_START - 1 + HEX_BYTES + sizeof SEAL_END - 1 };
+
+Hex hex_of(const uint8_t digest[SHA256_BYTES])
+{
+    Hex hex = {{0}};
+    Text text = {.data = hex.digits, .capacity = HEX_BYTES};
+    text_add_hex(&text, digest, SHA256_BYTES);
+    return hex;
+}
+
+bool hex_equal(const Hex *a, const Hex *b)
+{
+    return strcmp(a->digits, b->digits) == 0;
+}
+
+bool case_id_is_valid(Slice id)
+{
+    for (size_t i = 0; i < id.size; i++) {
+        const char c = id.data[i];
+        if (!is_letter(c) && !is_digit(c) && (i == 0 || (c != '.' && c != '_' && c != '-')))
+            return false;
+    }
+    return id.size > 0 && id.size <= CASE_BYTES_MAX;
+}
+
+bool ticket_is_valid(Slice ticket)
+{
+    return slice_trim(ticket).size > 0 && ticket.size <= TICKET_BYTES_MAX && is_visible(ticket);
+}
+
+static Hex seal_of(Slice body)
+{
+    Sha256 hash;
+    uint8_t digest[SHA256_BYTES];
+    sha256_begin(&hash);
+    sha256_add(&hash, body);
+    sha256_end(&hash, digest);
+    return hex_of(digest);
+}
+
+Slice manifest_line(Arena *arena, const Custody *custody)
+{
+    Writer writer = {.descriptor = WRITER_IN_MEMORY};
+    Text *const line = &writer.buffer;
+    if (!text_reserve(line, arena, MANIFEST_LINE_BYTES_MAX))
+        return NO_SLICE;
+    /* Not redacted: custody needs the exact path. */
+    Arena scratch = *arena;
+    Printer *const printer = printer_begin(&scratch, &writer, (Style){0}, &jsonl_layout, NULL);
+    if (!printer || !sink_put(&printer->sink, &custody_type, custody))
+        return NO_SLICE;
+    line->size -= strlen("}\n");
+    const Hex seal = seal_of(text_slice(line));
+    text_format(line, SEAL_START "%s" SEAL_END, seal.digits);
+    return line->overflow ? NO_SLICE : text_slice(line);
+}
+
+static Hex hex_member(Json fields, Slice name)
+{
+    Hex hex = {{0}};
+    const Slice digits = slice_unquote(json_raw(json_member(fields, name)));
+    if (sha256_is_hex(digits))
+        memcpy(hex.digits, digits.data, HEX_BYTES);
+    return hex;
+}
+
+ManifestRecord manifest_parse(Arena *arena, Slice line)
+{
+    const Json fields = json_parse(arena, line).root;
+    ManifestRecord record = {.fields = fields,
+                             .sha256 = hex_member(fields, S("sha256")),
+                             .previous = hex_member(fields, S("previous")),
+                             .seal = hex_member(fields, S("record_sha256"))};
+    json_int(json_member(fields, S("format_version")), &record.version);
+    json_int(json_member(fields, S("sequence")), &record.sequence);
+    if (record.sequence < 1 || record.sequence > INT32_MAX)
+        record.sequence = 0;
+    if (line.size > SEAL_BYTES && record.sequence && record.sha256.digits[0]) {
+        TEXT_LOCAL(ending, SEAL_BYTES + 1);
+        const Hex seal = seal_of(slice_head(line, line.size - SEAL_BYTES));
+        text_format(&ending, SEAL_START "%s" SEAL_END, seal.digits);
+        record.sealed = slice_ends(line, text_slice(&ending));
+    }
+    return record;
+}
+
+void text_add_sum_line(Text *text, const Hex *sha256)
+{
+    text_add(text, slice_of(sha256->digits));
+    text_add(text, S("  " COPIES_NAME "/"));
+    text_add(text, slice_of(sha256->digits));
+    text_add_byte(text, '\n');
+}

@@ -1,0 +1,93 @@
+#include "evidence/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "evidence/case_files.h"
+#include "evidence/wire.h"
+
+static _Noreturn void become_writer(int directory, int from_parser, int to_parser, Arena arena,
+                                    bool confined)
+{
+    /* It ends when the parser does, after tidying; a file size limit is then an error like any. */
+    (void)signal(SIGINT, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
+    const int kept[] = {directory, from_parser, to_parser};
+    confine_drop_inheritance(kept, COUNT_OF(kept));
+    for (int standard = STDIN_FILENO; standard <= STDERR_FILENO; standard++) {
+        if (standard != directory && standard != from_parser && standard != to_parser)
+            close(standard);
+    }
+    const Plan plan = {.profile = PROFILE_WRITER,
+                       .directory = directory,
+                       .channel = -1,
+                       .arena_bytes = arena_room(&arena),
+                       .keeps_uid = true};
+    const Confinement achieved = confined ? confine(&plan) : (Confinement){0};
+    if (wire_send(to_parser, &achieved, sizeof achieved))
+        writer_serve(directory, from_parser, to_parser, arena);
+    _exit(0);
+}
+
+static bool fork_writer(Store *store, int directory, Arena arena, bool confined)
+{
+    struct stat info;
+    int down[2];
+    int up[2];
+    if (fstat(directory, &info) != 0 || pipe2(down, O_CLOEXEC) != 0 || pipe2(up, O_CLOEXEC) != 0)
+        return false;
+    *store = (Store){fork(), down[1], up[0], .device = info.st_dev};
+    if (store->process < 0)
+        return false;
+    if (store->process == 0)
+        become_writer(directory, down[0], up[1], arena, confined);
+    close(down[0]);
+    close(up[1]);
+    close(directory);
+    errno = EPIPE;
+    return wire_receive(store->from_writer, &store->confinement, sizeof store->confinement);
+}
+
+bool store_start(Store *store, Slice directory, Arena arena, bool confined, Text *error)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    text_add(&path, directory);
+    text_add_byte(&path, '\0');
+    errno = ENAMETOOLONG;
+    const bool exists = !path.overflow && (mkdir(path.data, 0700) == 0 || errno == EEXIST);
+    const int descriptor = exists ? open(path.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (descriptor >= 0 && fork_writer(store, descriptor, arena, confined))
+        return true;
+    text_format(error,
+                "cannot use %.*s as the evidence store: %s. Give --collect a directory that "
+                "exists, or whose parent does, on a disk that can be written",
+                SLICE_ARG(directory), strerror(errno));
+    return false;
+}
+
+void store_stop(const Store *store)
+{
+    close(store->to_writer);
+    close(store->from_writer);
+    waitpid(store->process, NULL, 0);
+}
+
+void store_hold_still(const char *directory)
+{
+    struct stat info;
+    int store = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (fstatat(store, MANIFEST_NAME, &info, AT_SYMLINK_NOFOLLOW) == 0) {
+        const int one_case = store;
+        store = openat(one_case, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        close(one_case);
+    }
+    if (flock(store, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        say(S("waiting for a collector that is using the store"));
+        flock(store, LOCK_SH);
+    }
+}

@@ -1,0 +1,214 @@
+#include "evidence/verify.h"
+
+#include "base/map.h"
+#include "evidence/case_files.h"
+#include "host/listing.h"
+
+RECORD_DEFINE(Verdict, VERDICT_FIELDS, verdict_type, .name = "verification",
+              .doc = "A difference in the evidence store, or the state of a whole case",
+              .columns = "state path:line detail head");
+
+typedef struct {
+    Ledger ledger;
+    Scan scan;
+    Slice directory; /* The case's: "/" and its id, or "/" alone. */
+    Arena names;
+    Map copies; /* The names that the manifest accounts for. */
+    bool out_of_memory;
+    size_t differences;
+} Check;
+
+static void tell(Check *check, const char *state, Slice path, int64_t line, Slice detail)
+{
+    const Verdict verdict = {slice_of(state), slice_skip(path, 1), line ? number(line) : NO_NUMBER,
+                             .detail = detail};
+    check->differences += strcmp(state, "unfinished") != 0;
+    sink_put(check->scan.sink, &verdict_type, &verdict);
+}
+
+static void tell_fault(Ledger *ledger, Fault fault)
+{
+    Check *const check = (Check *)ledger;
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    tell(check, fault.state, path_join(&path, check->directory, slice_of(fault.file)), fault.line,
+         slice_of(fault.detail));
+}
+
+static void check_copy(Check *check, const ManifestRecord *record, bool may_be_absent)
+{
+    const Slice name = slice_of(record->sha256.digits);
+    if (map_find(&check->copies, name))
+        return;
+    check->out_of_memory |= !MAP_PUT(&check->copies, &check->names, name, bool);
+
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    path_join(&path, check->directory, S(COPIES_NAME));
+    path_add(&path, name);
+    Digest digest = {0};
+    const Status status = host_digest(check->scan.host, check->scan.arena, text_slice(&path),
+                                      PATH_NOFOLLOW, &digest, NULL);
+    const Hex found = hex_of(digest.sha256);
+    if (status == OK ? hex_equal(&found, &record->sha256) : status == ERR_ABSENT && may_be_absent)
+        return;
+
+    TEXT_LOCAL(detail, 2 * PATH_BYTES_MAX);
+    Arena scratch = check->scan.arena;
+    text_add(&detail, S("the copy of "));
+    text_add(&detail, json_string(json_member(record->fields, S("path")), &scratch));
+    if (status == OK)
+        text_format(&detail, " now has the hash %s", found.digits);
+    else
+        text_format(&detail, ": %s",
+                    status == ERR_CHANGED ? "a symbolic link" : status_message(status));
+    const bool unreadable = status == ERR_DENIED || status == ERR_IO || status == ERR_MEMORY;
+    tell(check,
+         status == ERR_ABSENT ? "missing"
+         : unreadable         ? "unreadable"
+                              : "changed",
+         text_slice(&path), 0, text_slice(&detail));
+}
+
+static void check_record(Ledger *ledger, const ManifestRecord *record, int64_t line)
+{
+    Check *const check = (Check *)ledger;
+    const Slice id = slice_unquote(json_raw(json_member(record->fields, S("case_id"))));
+    if (line == 1 && record->sealed && check->directory.size > 1 &&
+        !slice_equal_nocase(id, path_name(check->directory)))
+        tell(check, "changed", check->directory, 0, S("its manifest is that of another case"));
+    check_copy(check, record, false);
+}
+
+/* -1 if it is absent, or cannot be read. */
+static int open_part(Check *check, const char *name)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    HostFile file;
+    path_join(&path, check->directory, slice_of(name));
+    const Status status = host_open(check->scan.host, text_slice(&path), PATH_NOFOLLOW, &file);
+    if (status != OK && status != ERR_ABSENT)
+        tell(check, "unreadable", text_slice(&path), 0,
+             slice_of(status == ERR_CHANGED ? "a symbolic link" : status_message(status)));
+    return status == OK ? file.descriptor : -1;
+}
+
+static FileType type_of(const Check *check, Slice path)
+{
+    FileInfo info;
+    return host_stat(check->scan.host, path, PATH_NOFOLLOW, &info) == OK ? info.type : FILE_UNKNOWN;
+}
+
+typedef void (*Visit)(Check *check, const Entry *entry);
+
+/* The listing's own gaps are differences here: a directory that was not seen is not intact. */
+typedef struct {
+    Sink sink;
+    Check *check;
+} Troubles;
+
+static bool put_trouble(Sink *sink, const RecordType *type, const void *record)
+{
+    const Gap *const gap = record;
+    (void)type;
+    tell(((Troubles *)sink)->check, "unreadable", gap->source, 0, gap->reason);
+    return true;
+}
+
+static void visit_entries(Check *check, Slice directory, Visit visit)
+{
+    Troubles troubles = {{put_trouble, false}, check};
+    const Arena before = check->scan.arena;
+    Scan scan = check->scan;
+    scan.sink = &troubles.sink;
+    Listing listing;
+    if (!scan_listing(&scan, directory, PATH_NOFOLLOW, &listing))
+        return;
+    check->scan.arena = scan.arena;
+    for (Entry entry; listing_next(&listing, &entry);)
+        visit(check, &entry);
+    listing_close(&listing);
+    check->scan.arena = before;
+}
+
+static void tell_stranger(Check *check, const Entry *entry, const char *leftover, Slice detail)
+{
+    if (slice_equal(entry->name, slice_of(leftover)) && type_of(check, entry->path) == FILE_REGULAR)
+        tell(check, "unfinished", entry->path, 0,
+             S("left by an interrupted collection; the next one completes or removes it"));
+    else
+        tell(check, "extra", entry->path, 0, detail);
+}
+
+static void visit_copy(Check *check, const Entry *entry)
+{
+    if (!map_find(&check->copies, entry->name))
+        tell_stranger(check, entry, INCOMING_NAME, S("no record accounts for it"));
+}
+
+static void visit_part(Check *check, const Entry *entry)
+{
+    if (!slice_matches_any(entry->name, MANIFEST_NAME " " SUMS_NAME " " COPIES_NAME))
+        tell_stranger(check, entry, PENDING_NAME, S("no part of a case"));
+}
+
+static size_t verify_case(Scan scan, Slice directory)
+{
+    Check check = {.directory = directory,
+                   .names = arena_split(&scan.arena, arena_room(&scan.arena) / 2)};
+    Arena for_ledger = arena_split(&scan.arena, 3 * MANIFEST_LINE_BYTES_MAX);
+    check.scan = scan;
+    Ledger *const ledger = &check.ledger;
+    *ledger = (Ledger){.on_record = check_record, .on_fault = tell_fault};
+    ledger->manifest = open_part(&check, MANIFEST_NAME);
+    ledger->sums = open_part(&check, SUMS_NAME);
+    ledger->pending = open_part(&check, PENDING_NAME);
+    check.out_of_memory |= !ledger_read(ledger, &for_ledger);
+    case_close(&(CaseFiles){-1, -1, ledger->manifest, ledger->sums, ledger->pending});
+    if (ledger->unfinished_line.data)
+        check_copy(&check, &ledger->unfinished, true);
+
+    TEXT_LOCAL(copies, PATH_BYTES_MAX);
+    visit_entries(&check, directory, visit_part);
+    if (check.out_of_memory)
+        tell(&check, "unreadable", directory, 0, slice_of(status_message(ERR_MEMORY)));
+    else
+        visit_entries(&check, path_join(&copies, directory, S(COPIES_NAME)), visit_copy);
+
+    TEXT_LOCAL(detail, 64);
+    text_format(&detail, "%lld record%s", (long long)ledger->count, ledger->count == 1 ? "" : "s");
+    const Verdict verdict = {check.differences ? S("damaged") : S("intact"),
+                             directory.size > 1 ? slice_skip(directory, 1) : S("."),
+                             .detail = text_slice(&detail), .records = number(ledger->count),
+                             .head =
+                                 ledger->head.digits[0] ? slice_of(ledger->head.digits) : NO_SLICE};
+    sink_put(scan.sink, &verdict_type, &verdict);
+    return check.differences;
+}
+
+static void visit_case(Check *store, const Entry *entry)
+{
+    const bool is_directory = type_of(store, entry->path) == FILE_DIRECTORY;
+    if (is_directory && case_id_is_valid(entry->name)) {
+        store->differences += verify_case(store->scan, entry->path);
+        store->ledger.count++;
+    } else if (!is_directory || !slice_equal(entry->name, S("lost+found"))) {
+        tell(store, "extra", entry->path, 0, S("not a case"));
+    }
+}
+
+Status store_verify(Scan scan, const char *directory, size_t *differences)
+{
+    const Status status = host_attach(&scan.arena, directory, true, &scan.host);
+    if (status != OK)
+        return status;
+    Check store = {.scan = scan};
+    const bool is_case = type_of(&store, S("/" MANIFEST_NAME)) == FILE_REGULAR;
+    if (is_case)
+        store.differences = verify_case(scan, S("/"));
+    else
+        visit_entries(&store, S("/"), visit_case);
+    if (!is_case && store.ledger.count == 0)
+        sink_gap(scan.sink, slice_of(directory), ERR_NO_SOURCE, "it holds no case to verify");
+    host_detach(scan.host);
+    *differences = store.differences;
+    return OK;
+}

@@ -1,0 +1,17 @@
+#include "host/clock.h"
+
+#include <time.h>
+
+Time clock_now(void)
+{
+    struct timespec now;
+    return clock_gettime(CLOCK_REALTIME, &now) ? NO_TIME : time_at(now.tv_sec, now.tv_nsec / 1000);
+}
+
+int64_t clock_millis(void)
+{
+    struct timespec now = {0};
+    if (clock_gettime(CLOCK_BOOTTIME, &now) != 0) /* Before Linux 2.6.39. */
+        clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000 + now.tv_nsec / 1000000;
+}

@@ -1,0 +1,214 @@
+#include "mcp/catalog.h"
+
+const Param param_limit = {"limit",
+                           "limit",
+                           .kind = PARAM_NUMBER,
+                           .offset = offsetof(Request, limit),
+                           .minimum = 1,
+                           .maximum = INT32_MAX,
+                           .help =
+                               "At most this many records in a page; by default, as many as fit"};
+const Param param_contains = {
+    "contains", "contains", .kind = PARAM_TEXT, .offset = offsetof(Request, contains),
+    .help = "Only records with this text in some field, in either case. Gaps are always given"};
+const Param param_cursor = {
+    "cursor", "cursor", .kind = PARAM_TEXT, .offset = offsetof(Request, cursor),
+    .help = "The next_cursor of the previous page. Repeat the other arguments with it"};
+
+bool tool_is_served(const Tool *tool, const Request *options)
+{
+    return tool->name && (!tool->propose || options->store);
+}
+
+AgentParams agent_params(const Tool *tool)
+{
+    AgentParams params = {{NULL}};
+    size_t count = 0;
+    for (const Param *const *param = tool->params; param && *param; param++) {
+        if ((*param)->name && count + 3 < AGENT_PARAMS_MAX)
+            params.items[count++] = *param;
+    }
+    if (!tool->propose) {
+        params.items[count++] = &param_contains;
+        params.items[count++] = &param_limit;
+    }
+    params.items[count] = &param_cursor;
+    return params;
+}
+
+/* Takes a flag or a positional placeholder from the start of `words`, if one is there whole. */
+static const Param *take_spelling(const AgentParams *params, Slice *words)
+{
+    for (const Param *const *param = params->items; *param; param++) {
+        Slice rest = *words;
+        const bool found =
+            (*param)->flag ? slice_eat(&rest, S("--")) && slice_eat(&rest, slice_of((*param)->flag))
+                           : slice_eat(&rest, slice_of((*param)->placeholder));
+        if (found && !slice_matches(slice_head(rest, 1), S("[-A-Za-z]"))) {
+            *words = rest;
+            return *param;
+        }
+    }
+    return NULL;
+}
+
+void text_add_for_agent(Text *text, const Tool *tool, Slice words)
+{
+    const AgentParams params = agent_params(tool);
+    while (words.size) {
+        const Param *const param = take_spelling(&params, &words);
+        if (param)
+            text_format(text, "`%s`", param->name);
+        const size_t space = slice_find_byte(words, ' ');
+        const Slice word = slice_head(words, space == NOT_FOUND ? space : space + 1);
+        text_add(text, word);
+        words = slice_skip(words, word.size);
+    }
+}
+
+void text_add_glossary(Text *text, Slice message)
+{
+    for (const Tool *const *tool = tools; *tool; tool++) {
+        TEXT_LOCAL(pattern, 64);
+        text_format(&pattern, "*'%s[' ]*", (*tool)->command);
+        if ((*tool)->name && slice_matches(message, text_slice(&pattern)))
+            text_format(text, " '%s' is the tool %s.", (*tool)->command, (*tool)->name);
+    }
+}
+
+static void put_description(Writer *writer, const Tool *tool, Slice words)
+{
+    TEXT_LOCAL(text, 4 * KIB);
+    text_add_for_agent(&text, tool, words);
+    text_add_glossary(&text, words);
+    PUT(writer, "\"description\":\"");
+    put_string_part(writer, text_slice(&text));
+    writer_byte(writer, '"');
+}
+
+static void put_param(Writer *writer, const Tool *tool, const Param *param)
+{
+    const bool is_list = param->kind == PARAM_TEXTS || param->kind == PARAM_NUMBERS;
+    writer_format(writer, "\"%s\":{", param->name);
+    put_description(writer, tool, slice_of(param->help));
+    if (is_list)
+        writer_format(writer, ",\"type\":\"array\",\"maxItems\":%d,\"items\":{",
+                      LIST_ARGUMENTS_MAX);
+    else
+        writer_byte(writer, ',');
+    if (param->kind == PARAM_SWITCH)
+        PUT(writer, "\"type\":\"boolean\"");
+    else if (param->kind == PARAM_NUMBER || param->kind == PARAM_NUMBERS)
+        writer_format(writer, "\"type\":\"integer\",\"minimum\":%lld,\"maximum\":%lld",
+                      (long long)param->minimum, (long long)param->maximum);
+    else
+        PUT(writer, "\"type\":\"string\"");
+    const char *before = ",\"enum\":[";
+    for (Slice choices = slice_of(param->choices); choices.size; before = ",") {
+        const Slice choice = slice_take_word(&choices);
+        writer_format(writer, "%s\"%.*s\"%s", before, SLICE_ARG(choice), choices.size ? "" : "]");
+    }
+    writer_put(writer, is_list ? S("}}") : S("}"));
+}
+
+static void put_input_schema(Writer *writer, const Tool *tool)
+{
+    const AgentParams params = agent_params(tool);
+    PUT(writer,
+        ",\"inputSchema\":{\"type\":\"object\",\"additionalProperties\":false,\"properties\":{");
+    for (const Param *const *param = params.items; *param; param++) {
+        put_param(writer, tool, *param);
+        writer_byte(writer, param[1] ? ',' : '}');
+    }
+    bool any = false;
+    for (const Param *const *param = params.items; *param; param++) {
+        if ((*param)->required)
+            writer_format(writer, "%s\"%s\"", any ? "," : ",\"required\":[", (*param)->name);
+        any |= (*param)->required;
+    }
+    writer_put(writer, any ? S("]}") : S("}"));
+}
+
+static const char *schema_of(Kind kind)
+{
+    switch (kind) {
+    case KIND_Number:
+    case KIND_Bytes:
+        return "[\"integer\",\"null\"]";
+    case KIND_Hundredths:
+        return "[\"number\",\"null\"]";
+    case KIND_Flag:
+        return "[\"boolean\",\"null\"]";
+    case KIND_Numbers:
+        return "[\"array\",\"null\"],\"items\":{\"type\":\"integer\"}";
+    case KIND_Slices:
+    case KIND_Hints:
+        return "[\"array\",\"null\"],\"items\":{\"type\":\"string\"}";
+    case KIND_Slice:
+    case KIND_Argv:
+    case KIND_Time:
+        break;
+    }
+    return "[\"string\",\"null\"]";
+}
+
+static void put_record_schema(Writer *writer, const Tool *tool, const RecordType *type)
+{
+    PUT(writer, "{\"type\":\"object\",\"required\":[\"type\"],");
+    put_description(writer, tool, slice_of(type->doc));
+    writer_format(writer, ",\"properties\":{\"type\":{\"type\":\"string\",\"enum\":[\"%s\"]}",
+                  type->name);
+    for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
+        writer_format(writer, ",\"%s\":{\"type\":%s,", field->name, schema_of(field->kind));
+        put_description(writer, tool, slice_of(field->doc));
+        writer_byte(writer, '}');
+    }
+    PUT(writer, "}}");
+}
+
+static void put_output_schema(Writer *writer, const Tool *tool)
+{
+    PUT(writer, ",\"outputSchema\":{\"type\":\"object\",\"required\":[\"records\",\"gaps\"],"
+                "\"properties\":{\"records\":{\"type\":\"array\",\"items\":{\"anyOf\":[");
+    for (const RecordType *const *type = tool->records; *type; type++) {
+        put_record_schema(writer, tool, *type);
+        writer_byte(writer, type[1] ? ',' : ']');
+    }
+    PUT(writer, "}},\"gaps\":{\"type\":\"array\",\"items\":");
+    put_record_schema(writer, tool, &gap_type);
+    PUT(writer,
+        "},\"next_cursor\":{\"type\":\"string\",\"description\":\"Absent on the last page\"},"
+        "\"note\":{\"type\":\"string\",\"description\":\"Why the page ended early\"}}}");
+}
+
+static void put_tool(Writer *writer, const Tool *tool, Revision revision)
+{
+    TEXT_LOCAL(description, 4 * KIB);
+    text_format(&description, "%s %s", tool->description, tool->guidance ? tool->guidance : "");
+    writer_format(writer, "{\"name\":\"%s\",", tool->name);
+    put_description(writer, tool, slice_trim(text_slice(&description)));
+    put_input_schema(writer, tool);
+    if (revision >= REVISION_2025_06_18)
+        put_output_schema(writer, tool);
+    /* The one write only adds, and a repeat of it adds nothing. */
+    if (revision >= REVISION_2025_03_26)
+        writer_format(writer,
+                      ",\"annotations\":{\"readOnlyHint\":%s,\"destructiveHint\":false,"
+                      "\"idempotentHint\":true,\"openWorldHint\":false}",
+                      tool->propose ? "false" : "true");
+    writer_byte(writer, '}');
+}
+
+void catalog_write(Writer *writer, const Request *options, Revision revision)
+{
+    const char *separator = "";
+    PUT(writer, "\"tools\":[");
+    for (const Tool *const *tool = tools; *tool; tool++) {
+        if (tool_is_served(*tool, options)) {
+            writer_put(writer, slice_of(separator));
+            put_tool(writer, *tool, revision);
+            separator = ",";
+        }
+    }
+    writer_byte(writer, ']');
+}

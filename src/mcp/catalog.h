@@ -1,0 +1,27 @@
+/* The tool table as a model sees it. */
+#pragma once
+
+#include "mcp/reply.h"
+#include "tools/tool.h"
+
+enum { AGENT_PARAMS_MAX = 32 };
+
+/* Those that the front adds to every tool. Their values lie in a Request, like any. */
+extern const Param param_limit, param_contains, param_cursor;
+
+bool tool_is_served(const Tool *tool, const Request *options);
+
+/* What an agent may pass to it. Ends with NULL. */
+typedef struct {
+    const Param *items[AGENT_PARAMS_MAX + 1];
+} AgentParams;
+AgentParams agent_params(const Tool *tool);
+
+/* Adds the program's own words, with each of the tool's flags under its name for agents. */
+void text_add_for_agent(Text *text, const Tool *tool, Slice words);
+
+/* A sentence for each command that a message names: "'ls' is the tool list_directory." */
+void text_add_glossary(Text *text, Slice message);
+
+/* The "tools" member of a result. */
+void catalog_write(Writer *writer, const Request *options, Revision revision);

@@ -1,0 +1,31 @@
+/* One result of a tool call: the command line's JSON lines, up to a size. */
+#pragma once
+
+#include "mcp/reply.h"
+#include "mcp/tokens.h"
+#include "output/printer.h"
+
+typedef struct {
+    Printer *printer;
+    Writer item; /* The latest record, with the gap that says so if it was cut. */
+    Text lines;
+    size_t room, used; /* In characters of the whole result. */
+    size_t record_count, gap_count;
+} Page;
+
+/* The page must not move afterwards. False when the arena is too small. */
+bool page_open(Page *page, Arena *arena, size_t result_chars);
+
+/* Makes the record the page's item, cut if no page could hold it. False, with no item, if
+ * `wanted` is known and in none of its fields. */
+bool page_prepare(Page *page, const RecordType *type, const void *record, Slice wanted);
+
+bool page_has_room(const Page *page);
+void page_add(Page *page);
+
+/* Sends it as a result, and empties it. `cursor` is unknown on the last page. */
+void page_send(Page *page, Outbox *outbox, Mint *mint, const Caller *caller, Slice cursor,
+               bool out_of_time);
+
+/* Sends a tool error. `reason` may quote the host; `advice` is the program's own. */
+void refusal_send(Outbox *outbox, Mint *mint, const Caller *caller, Slice reason, Slice advice);

@@ -1,0 +1,12 @@
+/* The front for agents: the Model Context Protocol on stdin and stdout, over the tool table. */
+#pragma once
+
+#include "tools/tool.h"
+
+/* Serves until stdin ends. `options` are the command line's, and every call starts from them.
+ * `secret` keys the cursors and approvals. */
+Outcome mcp_serve(const Request *options, const uint8_t secret[16], Arena arena, Writer *out,
+                  Text *error);
+
+/* The entry that makes the client named in the options start this server with them. */
+Outcome mcp_print_config(const Request *options, Writer *out, Text *error);
