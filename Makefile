@@ -29,6 +29,8 @@ demo:
 	@python3 tests/drill/plant.py build/drill/db-prod-01
 	build/coldread --root build/drill/db-prod-01
 
+$(OUT)/dump_table: $(CORE_OBJECTS)
+
 test-programs: all $(OUT)/unit-tests $(RIGS:%=$(OUT)/%) $(OUT)/reference
 
 test:

@@ -237,3 +237,11 @@ bool secret_key_header(Slice rest);
 size_t secret_key_wrapping(Slice rest);
 /* The key material at the start of `rest`. In a header, only a full line's worth counts. */
 Slice secret_key_material(Slice rest, bool in_header);
+
+/* secrets.c and secret_audit.c: the two halves of secrets_find. */
+
+void secret_walk(SecretContext *context, Slice text, unsigned flags, SecretFound found,
+                 void *argument);
+bool secret_is_audit_record(Slice text);
+void secret_find_in_audit_record(SecretContext *context, Slice text, unsigned flags,
+                                 SecretFound found, void *argument);

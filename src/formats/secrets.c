@@ -264,7 +264,7 @@ static void step(Walk *walk)
         pass_punctuation(walk);
 }
 
-void secrets_find(SecretContext *context, Slice text, unsigned flags, SecretFound found,
+void secret_walk(SecretContext *context, Slice text, unsigned flags, SecretFound found,
                   void *argument)
 {
     Walk walk = {
@@ -288,6 +288,15 @@ void secrets_find(SecretContext *context, Slice text, unsigned flags, SecretFoun
     }
     context->in_key_block = walk.in_key_block;
     context->programs = walk.scan.before == '\\' ? walk.scan.programs : 0;
+}
+
+void secrets_find(SecretContext *context, Slice text, unsigned flags, SecretFound found,
+                  void *argument)
+{
+    if (secret_is_audit_record(text))
+        secret_find_in_audit_record(context, text, flags, found, argument);
+    else
+        secret_walk(context, text, flags, found, argument);
 }
 
 typedef struct {

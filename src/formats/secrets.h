@@ -5,10 +5,16 @@
 
 #define REDACTED "[REDACTED]"
 
+enum { SECRET_CARRIED_BYTES = 512 };
+
 /* What carries over from one line of a file to the next. Zeroed at the start of the file. */
 typedef struct {
     bool in_key_block;
     uint32_t programs; /* Of a command that a backslash continues on the next line. */
+    /* Of a vector that audit may continue in its next record. */
+    char carried[SECRET_CARRIED_BYTES];
+    size_t carried_size;
+    bool carried_ends_in_secret;
 } SecretContext;
 
 typedef enum {
