@@ -265,7 +265,7 @@ static void step(Walk *walk)
 }
 
 void secret_walk(SecretContext *context, Slice text, unsigned flags, SecretFound found,
-                  void *argument)
+                 void *argument)
 {
     Walk walk = {
         .scan = {.before = '\n', .flags = flags, .programs = context->programs},
