@@ -35,7 +35,8 @@ test-programs: all $(OUT)/unit-tests $(RIGS:%=$(OUT)/%) $(OUT)/reference
 
 test:
 	@toolchain/setup.sh test
-	@toolchain/unpack-journal-remote.sh build/journal-remote
+	@toolchain/unpack-package.sh build/journal-remote systemd-journal-remote libmicrohttpd systemd
+	@toolchain/unpack-package.sh build/auditd auditd libauparse
 	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 

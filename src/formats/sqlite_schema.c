@@ -121,7 +121,7 @@ Status sqlite_parse_columns(Slice sql, SqliteColumns *columns)
     *columns = (SqliteColumns){.rowid_alias = NOT_FOUND};
     if (!eat_token(&sql, "create") || !eat_token(&sql, "table") || !seek_token(&sql, "("))
         return eat_token(&sql, "virtual") ? ERR_UNSUPPORTED : ERR_MALFORMED;
-    bool is_integer[SQLITE_COLUMNS_MAX];
+    bool is_integer[SQLITE_COLUMNS_MAX] = {false};
     size_t key = NOT_FOUND;
     for (bool is_last = false; !is_last;) {
         Slice definition = take_definition(&sql, &is_last);
