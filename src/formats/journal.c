@@ -1,7 +1,5 @@
 #include "formats/journal.h"
 
-#include "base/cursor.h"
-
 enum {
     FLAG_XZ = 1 << 0,
     FLAG_LZ4 = 1 << 1,
@@ -13,10 +11,15 @@ enum {
 
 enum { HEADER_BYTES_MAX = 4096, FIELD_NAME_BYTES_MAX = 64, ENTRY_ITEMS_START = 64 };
 
-static uint64_t word_at(Slice bytes, size_t offset, size_t size)
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are loaded as the file has them");
+
+/* 0 past the end. A Cursor is too slow here, at some thirty words for each entry. */
+static inline uint64_t word_at(Slice bytes, size_t offset, size_t size)
 {
-    Cursor cursor = {.rest = slice_skip(bytes, offset)};
-    return cursor_uint(&cursor, size);
+    uint64_t word = 0;
+    if (offset <= bytes.size && size <= bytes.size - offset)
+        __builtin_memcpy(&word, bytes.data + offset, size);
+    return word;
 }
 
 static Time time_of(uint64_t micros)
@@ -105,8 +108,8 @@ bool journal_parse_entry(const JournalHeader *header, Slice bytes, uint64_t offs
 uint64_t journal_entry_item(const JournalHeader *header, const JournalEntry *entry,
                             uint64_t entry_offset, size_t index)
 {
-    const uint64_t offset =
-        word_at(entry->items, index * item_size(header), header->compact ? 4 : 8);
+    const uint64_t offset = header->compact ? word_at(entry->items, index * item_size(header), 4)
+                                            : word_at(entry->items, index * item_size(header), 8);
     const bool plausible =
         offset >= header->size && offset < entry_offset && offset % JOURNAL_ALIGNMENT == 0;
     return plausible ? offset : 0;
