@@ -19,7 +19,8 @@ def report(root, job, *call):
     seconds, peak = [], root.parent / "peak"
     for _ in range(RUNS):
         started = time.perf_counter()
-        subprocess.run(["/usr/bin/time", "-f", "%M", "-o", peak, *call], stdout=subprocess.DEVNULL, check=True)
+        subprocess.run(["/usr/bin/time", "-f", "%M", "-o", peak, *call], check=True,
+                       stdout=subprocess.DEVNULL)
         seconds.append(time.perf_counter() - started)
     with open(root.parent / "figures", "a") as figures:
         print(f"| {job} | {statistics.median(seconds):.2f} s | {int(peak.read_text()) / 1024:.1f} MiB |",
