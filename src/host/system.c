@@ -98,8 +98,9 @@ Status sys_stat(int directory, const char *name, bool follow, FileInfo *info)
     KernelStat s = {0};
     if (syscall(SYS_statx, directory, name, flags | AT_EMPTY_PATH | AT_NO_AUTOMOUNT,
                 WANT_BASIC | WANT_BIRTH_TIME, &s) != 0) {
-        /* Kernels before 4.11 lack it, and old container filters answer EPERM. */
-        if (errno == ENOSYS || errno == EPERM)
+        /* Kernels before 4.11 lack it, and old container filters answer EPERM. gVisor answers
+         * EINVAL to AT_NO_AUTOMOUNT. */
+        if (errno == ENOSYS || errno == EPERM || errno == EINVAL)
             return stat_without_statx(directory, name, flags, info);
         return status_from_errno(errno);
     }
