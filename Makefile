@@ -1,6 +1,8 @@
 # make          build/coldread, for this machine; ARCH=aarch64 or armv7 gives build/ARCH/coldread
 # make demo     plant the drill host and triage it
+# make image    build/coldread-image.tar, an OCI image of that binary; it honours ARCH
 # make test     every test; ONLY=word runs those with the word in their name
+# make test-slow  the tests under Podman, gVisor and ARM kernels
 # make lint     formatting, static analysis, warnings and layers
 # make docs     rewrite the generated parts of the docs
 
@@ -14,7 +16,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(JOBS)
 endif
 .DELETE_ON_ERROR:
-.PHONY: all demo test test-programs lint lint-checks format docs clean
+.PHONY: all demo image test test-slow test-programs lint lint-checks format docs clean
 
 all: $(if $(filter $(ARCH),$(NATIVE)),build/coldread,build/$(ARCH)/coldread)
 
@@ -22,6 +24,15 @@ include toolchain/build.mk
 
 build/coldread: $(OUT)/coldread
 	@cp -f $< $@
+
+image: $(if $(filter $(ARCH),$(NATIVE)),build,$(OUT))/coldread-image.tar
+
+OCI_PLATFORM_x86_64  := amd64
+OCI_PLATFORM_aarch64 := arm64
+OCI_PLATFORM_armv7   := arm/v7
+build/coldread-image.tar $(OUT)/coldread-image.tar: $(OUT)/coldread toolchain/image.sh
+	@toolchain/image.sh $< $(OCI_PLATFORM_$(ARCH)) $@
+	@echo "built $@"
 
 demo:
 	@toolchain/setup.sh demo
@@ -40,6 +51,17 @@ test:
 	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 
+test-slow:
+	@toolchain/setup.sh test-slow
+	@$(MAKE) image build/aarch64/vmlinuz build/armv7/vmlinuz
+	@for arch in $(TARGETS); do $(MAKE) ARCH=$$arch all $(RIGS:%=build/$$arch/%) || exit; done
+	@python3 tests/run.py --slow $(ONLY)
+
+KERNEL_aarch64 := arm64 arm64
+KERNEL_armv7   := armhf armmp
+build/%/vmlinuz:
+	@toolchain/fetch-kernel.sh $(KERNEL_$*) $@
+
 docs: all $(OUT)/reference
 	@python3 tests/e2e/generated_docs.py
 
@@ -51,7 +73,7 @@ lint:
 
 lint-checks: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
 	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
-	shellcheck .ci/run toolchain/*.sh
+	shellcheck .ci/run toolchain/*.sh kit/coldread-container
 	/usr/bin/flake8 tests
 	toolchain/check-layers.sh src
 

@@ -1,4 +1,7 @@
-"""Runs every test, or those with a word in their name, and ends with the counts."""
+"""Runs every test, or those with a word in their name, and ends with the counts.
+
+Usage: run.py [--slow] [WORD]. With --slow it runs those of tests/slow instead.
+"""
 import concurrent.futures
 import importlib
 import os
@@ -9,7 +12,7 @@ import traceback
 
 TESTS = pathlib.Path(__file__).resolve().parent
 sys.dont_write_bytecode = True
-sys.path[:0] = [str(TESTS / "e2e"), str(TESTS / "drill")]
+sys.path[:0] = [str(TESTS / "e2e"), str(TESTS / "drill"), str(TESTS / "slow")]
 harness = importlib.import_module("harness")
 
 
@@ -42,11 +45,11 @@ def run_test(module, name):
     return [(state, f"{module[5:]}.{name[5:]}", detail)]
 
 
-def main(word):
+def main(slow, word=""):
     counts = {"passed": 0, "failed": 0, "skipped": 0}
     with concurrent.futures.ProcessPoolExecutor(os.cpu_count()) as pool:
-        jobs = [pool.submit(run_unit_tests, build, word) for build in harness.BUILDS]
-        for path in sorted((TESTS / "e2e").glob("test_*.py")):
+        jobs = [pool.submit(run_unit_tests, build, word) for build in harness.BUILDS if not slow]
+        for path in sorted((TESTS / ("slow" if slow else "e2e")).glob("test_*.py")):
             jobs += [pool.submit(run_test, path.stem, name)
                      for name in vars(importlib.import_module(path.stem))
                      if name.startswith("test_") and word in f"{path.stem}.{name}"]
@@ -61,4 +64,4 @@ def main(word):
 
 
 if __name__ == "__main__":
-    sys.exit(main(sys.argv[1] if len(sys.argv) > 1 else ""))
+    sys.exit(main("--slow" in sys.argv, *(word for word in sys.argv[1:] if word != "--slow")))

@@ -1,19 +1,20 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that a make target needs and this machine lacks.
-# Usage: setup.sh demo|test|lint
+# Usage: setup.sh demo|test|test-slow|lint
 set -eu
 
 # Each need is PROBE=PACKAGE. The probe is a command, or an absolute path.
 build_needs='gcc=gcc readelf=binutils tar=tar gzip=gzip xz=xz-utils'
 case "${1:-}" in
 demo) needs="$build_needs python3=python3" ;;
-test)
+test | test-slow)
     needs="$build_needs python3=python3 /usr/include/stdio.h=libc6-dev
         x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu
         arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf qemu-aarch64=qemu-user
         zstd=zstd lz4=lz4 journalctl=systemd
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
         ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata"
+    [ "$1" = test ] || needs="$needs podman=podman runc=runc runsc=runsc qemu-system-arm=qemu-system-arm"
     # Where gcc itself is x86_64-linux-gnu-gcc, older releases have no package of that name.
     [ "$(uname -m)" != x86_64 ] || needs=$(echo "$needs" | sed 's/=gcc-x86-64-linux-gnu/=gcc/')
     ;;
@@ -22,7 +23,7 @@ lint)
         clang-tidy=clang-tidy shellcheck=shellcheck /usr/bin/flake8=flake8"
     ;;
 *)
-    echo "usage: $0 demo|test|lint" >&2
+    echo "usage: $0 demo|test|test-slow|lint" >&2
     exit 2
     ;;
 esac
@@ -48,6 +49,15 @@ as_root=
 if [ "$(id -u)" -ne 0 ]; then
     command -v sudo >/dev/null || give_up "installing needs root, and there is no sudo"
     as_root=sudo
+fi
+
+# Podman's package would start its services. This file is how Debian is told not to.
+policy=/usr/sbin/policy-rc.d
+if [ "$1" = test-slow ] && [ ! -e $policy ]; then
+    trap '$as_root rm -f $policy' EXIT
+    trap 'exit 1' HUP INT TERM
+    printf '#!/bin/sh\nexit 101\n' | $as_root tee $policy >/dev/null
+    $as_root chmod 755 $policy
 fi
 
 echo "setup: 'make $1' needs packages that are missing. Installing with apt-get:$missing"

@@ -115,7 +115,7 @@ class LiveHost:
 
 
 if __name__ == "__main__":
-    sys.path.append(str(harness.REPOSITORY / "tests" / "drill"))
+    sys.path += [str(harness.REPOSITORY / "tests" / directory) for directory in ("drill", "slow")]
     module, name, directory = sys.argv[1:]
     try:
         getattr(importlib.import_module(module), name).__wrapped__(LiveHost(pathlib.Path(directory)))

@@ -1,0 +1,132 @@
+/* The first process of a test's virtual machine: it runs what the console asks for.
+ *
+ * A blob is a 32-bit size and that many bytes. A request is two blobs: a verb and the arguments,
+ * each ending in NUL, then stdin. The reply is the wait status, stdout and stderr, as three blobs.
+ * The verb "run" waits for the program's end, and "start" until it closes descriptor 3. */
+#include <fcntl.h>
+#include <net/if.h>
+#include <stdint.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <sys/mount.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <termios.h>
+#include <unistd.h>
+
+enum { READY_DESCRIPTOR = 3, STREAMS = 3, WORDS_MAX = 64, BLOB_BYTES_MAX = 1 << 20 };
+
+static const char *const stream_paths[STREAMS] = {"/run/stdin", "/run/stdout", "/run/stderr"};
+static char blob[BLOB_BYTES_MAX];
+
+/* The kernel panics when this process ends, and that ends the machine. */
+static int must(long result)
+{
+    if (result < 0)
+        _exit(1);
+    return (int)result;
+}
+
+static void receive(void *into, size_t size)
+{
+    for (size_t done = 0; done < size;)
+        done += (size_t)must(read(STDIN_FILENO, (char *)into + done, size - done));
+}
+
+static size_t receive_blob(char *into, size_t capacity)
+{
+    uint32_t size = 0;
+    receive(&size, sizeof size);
+    must(size < capacity ? 0 : -1);
+    receive(into, size);
+    return size;
+}
+
+static void put(int descriptor, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;)
+        done += (size_t)must(write(descriptor, (const char *)bytes + done, size - done));
+}
+
+static void send_blob(const void *bytes, uint32_t size)
+{
+    put(STDOUT_FILENO, &size, sizeof size);
+    put(STDOUT_FILENO, bytes, size);
+}
+
+static void send_file(const char *path)
+{
+    const int file = must(open(path, O_RDONLY | O_CLOEXEC));
+    send_blob(blob, (uint32_t)must(read(file, blob, sizeof blob)));
+    close(file);
+}
+
+static void set_up(void)
+{
+    must(mount("proc", "/proc", "proc", 0, NULL));
+
+    struct ifreq loopback = {.ifr_name = "lo"};
+    loopback.ifr_flags = IFF_UP;
+    const int any_socket = must(socket(AF_INET, SOCK_DGRAM, 0));
+    must(ioctl(any_socket, SIOCSIFFLAGS, &loopback));
+    close(any_socket);
+
+    struct termios console;
+    must(tcgetattr(STDIN_FILENO, &console));
+    cfmakeraw(&console);
+    must(tcsetattr(STDIN_FILENO, TCSANOW, &console));
+}
+
+static int run(char *const *arguments, int waits_for_end)
+{
+    int ready[2];
+    must(pipe2(ready, O_CLOEXEC));
+    const pid_t child = must(fork());
+    if (child == 0) {
+        for (int stream = 0; stream < STREAMS; stream++) {
+            const int mode = stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
+            must(dup2(must(open(stream_paths[stream], mode | O_CLOEXEC, 0600)), stream));
+        }
+        must(dup2(ready[1], READY_DESCRIPTOR));
+        must(execv(arguments[0], arguments));
+    }
+    close(ready[1]);
+    char byte = 0;
+    must(read(ready[0], &byte, 1));
+    close(ready[0]);
+    int status = 0;
+    must(waitpid(child, &status, waits_for_end ? 0 : WNOHANG));
+    return status;
+}
+
+static void serve_request(void)
+{
+    char request[4096];
+    char *words[WORDS_MAX + 1] = {0};
+    const size_t size = receive_blob(request, sizeof request);
+    for (size_t at = 0, count = 0; at < size && count < WORDS_MAX; at += strlen(request + at) + 1)
+        words[count++] = request + at;
+    must(words[1] ? 0 : -1);
+
+    const int input =
+        must(open(stream_paths[STDIN_FILENO], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    put(input, blob, receive_blob(blob, sizeof blob));
+    close(input);
+
+    const int status = run(words + 1, strcmp(request, "run") == 0);
+    send_blob(&status, sizeof status);
+    send_file(stream_paths[STDOUT_FILENO]);
+    send_file(stream_paths[STDERR_FILENO]);
+}
+
+int main(void)
+{
+    static const char greeting[] = "guest is ready\n";
+    if (getpid() != 1)
+        return 2;
+    set_up();
+    put(STDOUT_FILENO, greeting, sizeof greeting - 1);
+    for (;;)
+        serve_request();
+}

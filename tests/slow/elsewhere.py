@@ -1,0 +1,57 @@
+"""Holds a coldread in a container or a virtual machine to the answers of the native build.
+
+A `reader` takes coldread's arguments, runs them on its own view of the root, and gives the
+finished process.
+"""
+import re
+import subprocess
+from unittest import mock
+
+import harness
+import plant as drill
+import test_drill
+from harness import ABOUT_READER, same
+
+# A copy of a tree has its own of these, and not every kernel tells a birth time.
+ABOUT_COPY = re.compile(rb'"(?:ctime|atime|birth_time|inode)":[^,}]*')
+OPERANDS = {"info": [drill.PAYLOAD_PATH], "read": ["/etc/passwd"], "ls": ["/var/tmp/.cache"],
+            "search": [drill.ATTACKER, "/"]}
+TRIED_APART = {"walls", "mcp", "collect", "verify"}
+
+
+def natively(root, *arguments):
+    return subprocess.run([*harness.program(), "--root", root, *arguments], capture_output=True,
+                          stdin=subprocess.DEVNULL)
+
+
+def comparable(done):
+    return done.returncode, ABOUT_COPY.sub(b"", ABOUT_READER.sub(b"", done.stdout))
+
+
+def check_the_drill(root, reader):
+    """Runs every test of the drill through the reader. The drill is planted already."""
+    def run(_root, *arguments, status=0):
+        done = reader(*arguments)
+        assert done.returncode == status, done
+        return done
+
+    with mock.patch.object(drill, "plant"), mock.patch.object(harness, "run", run), \
+            mock.patch.object(test_drill, "run", run):
+        for name, test in vars(test_drill).items():
+            if name.startswith("test_"):
+                test(root)
+
+
+def check_every_command(root, reader):
+    """The commands are those of --help, so that a new one is tried without being listed here."""
+    listing = natively(root, "--help").stdout.decode().split("Commands:\n")[1].split("\n\n")[0]
+    commands = [name for name in re.findall(r"^  (\S+)", listing, re.MULTILINE) if name not in TRIED_APART]
+    assert "triage" in commands
+    for name in commands:
+        call = [name, *OPERANDS.get(name, []), "--format", "jsonl"]
+        same(comparable(reader(*call)), comparable(natively(root, *call)))
+
+
+def walls_that_do_not_hold(answer):
+    same(len(answer), 13)
+    return {name: state for name, state in answer.column("name", "state") if state != "holds"}
