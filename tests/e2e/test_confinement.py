@@ -136,7 +136,8 @@ def test_an_outer_jail_or_an_ordinary_user_is_not_mistaken_for_a_wall(root):
                           capture_output=True, check=True)
     answer = Answer(done.stdout)
     same(set(answer.column("state")), {"holds"})
-    same(answer.where(baseline=False).column("name"), ["connect", "resolve_name", "be_root", "hold_capability"])
+    same(answer.where(baseline=False).column("name"),
+         ["connect", "resolve_name", "be_root", "hold_capability"])
     assert "not permitted" in answer.one(name="be_root")["detail"]
 
 
