@@ -48,6 +48,7 @@ test:
 	@toolchain/setup.sh test
 	@toolchain/unpack-package.sh build/journal-remote systemd-journal-remote libmicrohttpd systemd
 	@toolchain/unpack-package.sh build/auditd auditd libauparse
+	@toolchain/unpack-package.sh build/sshd openssh-server libwrap
 	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 

@@ -3,29 +3,41 @@
 
 #include "artifacts/logins.h"
 
+/* In the order that they take within one instant. */
+#define EVENT_KINDS \
+    "boot request login cron command sudo su account package file persistence process"
+
 #define EVENT_FIELDS(X, R) \
     X(R, Time, time, "When it happened") \
-    X(R, Slice, kind, "login, sudo, su, account, command or file") \
+    X(R, Slice, kind, "One of: " EVENT_KINDS) \
+    X(R, Slice, action, "What its record calls it, such as login_failed or install") \
     X(R, Slice, user, "Who did it, or who owns the file") \
+    X(R, Slice, address, "Where a login or a request came from") \
+    X(R, Number, port, "The client's port") \
+    X(R, Number, pid, "The process") \
+    X(R, Number, count, "1, or N for a line that says \"repeated N times\"") \
     X(R, Slice, summary, "The login with its address, the command's text, or the file's path") \
-    X(R, Slice, time_note, "Why the time may be off: an inferred year, an ambiguous hour") \
+    X(R, Slice, time_note, "Why the time may be off: year inferred, ambiguous hour, zone assumed") \
+    X(R, Slices, witnesses, "The origins that tell of it, that of `source` first") \
     X(R, Slice, source, "The log, the history or the file itself") \
     X(R, Number, line, "The line in it") \
+    X(R, Number, offset, "Where the record starts, in a log that has no lines") \
     X(R, Hints, hints, "Reasons to look")
 RECORD_DECLARE(Event, EVENT_FIELDS, event_type);
 
-enum { PENDING_EVENTS_MAX = 32, PENDING_EVENT_BYTES = 2048 };
+enum { EVENT_BYTES_MAX = 160 * 1024, PENDING_EVENTS_MAX = 32, PENDING_EVENT_BYTES = 2048 };
 
-/* A sink that turns logins, commands and files into events. Gaps pass through. */
+/* A sink that turns records into events, one for each origin. Gaps and spans pass through. */
 typedef struct {
     Sink sink;
     Sink *next;
     bool successes_only;
     Text summary;
     /* sshd names an invalid user before it fails the attempt, and often never does. The first
-     * line waits here, so that the attempt is one event either way. */
+     * line waits here, so that the attempt is one event either way: if it does fail, the first is
+     * given a count of 0, which an EventMerger uses as a witness and then drops. */
     struct PendingEvent {
-        const Event *event;
+        Event *event;
         uint64_t attempt;
         uint64_t storage[PENDING_EVENT_BYTES / sizeof(uint64_t)];
     } pending[PENDING_EVENTS_MAX];
@@ -35,6 +47,9 @@ typedef struct {
 /* NULL when the arena is full. */
 EventMaker *events_begin(Arena *arena, Sink *next);
 void events_end(EventMaker *maker);
+
+/* False for a record that tells of no event. What the record lacks is kept in `summary`. */
+bool event_describe(const RecordType *type, const void *record, Event *event, Text *summary);
 
 /* By time; within one instant, causes before their effects. */
 int event_compare(const void *a, const void *b, const void *context);

@@ -1,6 +1,7 @@
 #include "artifacts/finding_areas.h"
 
 #include "artifacts/accounts.h"
+#include "artifacts/disagreements.h"
 #include "artifacts/history.h"
 #include "artifacts/identity.h"
 #include "artifacts/logins.h"
@@ -69,15 +70,31 @@ static bool of_account(const void *record, Finding *finding, Text *buffer)
 static bool of_address(const void *record, Finding *finding, Text *buffer)
 {
     const LoginSummary *const summary = record;
-    text_format(buffer, "%lld failed, then a login as %.*s",
-                (long long)summary->failures_before.value, SLICE_ARG(summary->user));
+    if (summary->failures_before.known)
+        text_format(buffer, "%lld failed, then a login as %.*s",
+                    (long long)summary->failures_before.value, SLICE_ARG(summary->user));
     *finding = (Finding){.subject = summary->address.data ? summary->address : S("the console"),
                          .user = summary->user,
                          .time = summary->success_time,
                          .evidence = text_slice(buffer),
                          .source = summary->source,
-                         .line = summary->line};
+                         .line = summary->line,
+                         .offset = summary->offset};
     return summary->failures_before.value <= TYPING_SLIPS_MAX;
+}
+
+static bool of_log(const void *record, Finding *finding, Text *buffer)
+{
+    const LogFault *const fault = record;
+    (void)buffer;
+    *finding = (Finding){.subject = fault->log,
+                         .user = fault->user,
+                         .time = fault->time,
+                         .evidence = fault->evidence,
+                         .source = fault->source,
+                         .line = fault->line,
+                         .offset = fault->offset};
+    return fault->doubtful == FLAG_YES;
 }
 
 static bool of_host(const void *record, Finding *finding, Text *buffer)
@@ -93,4 +110,5 @@ const FindingArea finding_areas[FINDING_AREAS] = {
     {&process_type, "processes", of_process},    {&persistence_type, "persistence", of_persistence},
     {&command_type, "history", of_command},      {&account_type, "accounts", of_account},
     {&login_summary_type, "logins", of_address}, {&identity_type, "host", of_host},
+    {&log_fault_type, "logins", of_log},
 };

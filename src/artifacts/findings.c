@@ -7,8 +7,6 @@
 
 RECORD_DEFINE(Finding, FINDING_FIELDS, finding_type, .name = "finding",
               .doc = "A file, process, account or address that a person should check");
-RECORD_DEFINE(Coverage, COVERAGE_FIELDS, coverage_type, .name = "coverage",
-              .doc = "How much of an area triage saw");
 
 enum { EVIDENCE_BYTES_MAX = 2048, SUBJECT_BYTES_MAX = PATH_BYTES_MAX + 512 };
 

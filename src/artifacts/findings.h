@@ -1,4 +1,4 @@
-/* Triage's own records: what deserves a look, and how much of each area was seen. */
+/* What triage says deserves a look. */
 #pragma once
 
 #include "base/map.h"
@@ -20,18 +20,12 @@
     X(R, Number, entries, "How many entries of the subject have hints") \
     X(R, Slice, source, "The file that holds that entry") \
     X(R, Number, line, "The line in it") \
+    X(R, Number, offset, "Where it starts, in a log that has no lines") \
     X(R, Hints, hints, "The hints of all those entries")
 RECORD_DECLARE(Finding, FINDING_FIELDS, finding_type);
 
-#define COVERAGE_FIELDS(X, R) \
-    X(R, Slice, area, "What was looked at") \
-    X(R, Slice, state, "read, partial, unsupported or absent") \
-    X(R, Number, records, "How many records it gave") \
-    X(R, Number, gaps, "How many times something in it could not be read")
-RECORD_DECLARE(Coverage, COVERAGE_FIELDS, coverage_type);
-
 /* For each level of each area, so that a flood of decoys pushes out only its own kind. */
-enum { FINDINGS_MAX = 200, FINDING_AREAS = 6 };
+enum { FINDINGS_MAX = 200, FINDING_AREAS = 7 };
 
 typedef struct {
     Arena arenas[FINDING_AREAS];

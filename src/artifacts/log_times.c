@@ -1,5 +1,6 @@
 #include "artifacts/log_times.h"
 
+#include "host/clock.h"
 #include "host/lines.h"
 
 enum {
@@ -8,7 +9,21 @@ enum {
     LATE_SECONDS_MAX = 2 * 24 * 3600,
     /* In an hour that happens twice, a longer step back than this starts the second one. */
     STEP_BACK_SECONDS_MAX = 120,
+    LOOK_AHEAD_BYTES = 512 * 1024,
 };
+
+LogCalendar log_calendar(Scan *scan, LogClock clock)
+{
+    LogCalendar calendar = {.zone = zone_load(scan, clock.zone), .year = clock.year};
+    calendar.scan = *scan;
+    calendar.scan.arena = arena_split(&scan->arena, LOOK_AHEAD_BYTES);
+    return calendar;
+}
+
+unsigned log_lines_flags(const LogFile *file)
+{
+    return LINES_DECODE | (file->is_input ? LINES_OF_INPUT : 0);
+}
 
 /* Seconds here are on the host's clock. */
 typedef struct {
@@ -20,13 +35,13 @@ typedef struct {
     int64_t modified;
 } Survey;
 
-static Survey survey_file(Scan scan, Slice path)
+static Survey survey_file(Scan scan, const LogFile *file)
 {
     Survey survey = {0};
     Sink quiet = sink_discarding();
     scan.sink = &quiet;
     Lines lines;
-    if (lines_open(&scan, path, LINES_DECODE, &lines) != OK)
+    if (lines_open(&scan, file->path, log_lines_flags(file), &lines) != OK)
         return survey;
     survey.modified = time_seconds(lines.stream.file.info.mtime);
     for (Line line; lines_next(&lines, &line);) {
@@ -71,7 +86,7 @@ static int last_line_year(const LogFile *file, const Survey *survey, Number newe
 /* `newer_end` is the last line of the next rotation. Returns this file's own. */
 static Number infer_years(const LogCalendar *calendar, LogFile *file, Number newer_end)
 {
-    const Survey survey = survey_file(calendar->scan, file->path);
+    const Survey survey = survey_file(calendar->scan, file);
     const bool told = calendar->year.known;
     LogYears *const years = &file->years;
     years->known = true;
@@ -99,11 +114,25 @@ static Number infer_years(const LogCalendar *calendar, LogFile *file, Number new
 /* Files are read oldest first, so this runs at most once for a series. */
 void log_times_look_ahead(const LogCalendar *calendar, LogFile *oldest)
 {
+    if (oldest->is_input && !host_input_is_file())
+        return;
     LogFile *file = oldest;
     while (file->newer)
         file = file->newer;
     for (Number end = NO_NUMBER; !oldest->years.known; file = file->older)
         end = infer_years(calendar, file, end);
+}
+
+/* What comes down a pipe was written no later than now. */
+static void count_from_first_line(const LogCalendar *calendar, LogFile *file, Civil first)
+{
+    const int64_t now = time_seconds(clock_now());
+    file->years = (LogYears){.known = true,
+                             .from_first_line = true,
+                             .first_year = calendar->year.known
+                                               ? (int)calendar->year.value
+                                               : year_not_after(first, now + LATE_SECONDS_MAX),
+                             .last_seconds = now};
 }
 
 static void enter_minute(LogTimes *times, Civil minute, bool yearless)
@@ -134,6 +163,8 @@ LogTime log_times_next(LogTimes *times, const SyslogHead *head)
     if (head->yearless) {
         if (!times->file->years.known)
             log_times_look_ahead(times->calendar, times->file);
+        if (!times->file->years.known)
+            count_from_first_line(times->calendar, times->file, minute);
         minute.year = times->file->years.first_year + years_step(&times->years, minute);
     }
     if (!same_minute(minute, times->minute))

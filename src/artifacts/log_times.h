@@ -2,6 +2,7 @@
  * by an inferred year where they have none. */
 #pragma once
 
+#include "artifacts/logins.h"
 #include "artifacts/rotations.h"
 #include "artifacts/zone.h"
 #include "formats/syslog.h"
@@ -18,6 +19,12 @@ typedef struct {
     Zone zone;
     Number year; /* --year */
 } LogCalendar;
+
+/* Keeps the zone, and room to look through a plain or gzip file, in the scan's arena. */
+LogCalendar log_calendar(Scan *scan, LogClock clock);
+
+/* The LinesFlags that open the file. */
+unsigned log_lines_flags(const LogFile *file);
 
 /* For one reading of one file. Set the first two members, and leave the rest zeroed. */
 typedef struct {

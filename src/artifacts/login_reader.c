@@ -2,10 +2,17 @@
 
 #include "formats/auth.h"
 
+enum {
+    /* A longer step between two lines is a clock that was set, so the log is no witness of it. */
+    STEP_BACK_SECONDS_MAX = 2 * 3600,
+    STEP_FORWARD_SECONDS_MAX = 31 * 24 * 3600,
+    BREAKS_MAX = 32,
+};
+
 bool log_needs_window(const LogFile *oldest)
 {
     const LogFile *file = oldest;
-    while (file && !slice_matches_any(file->path, "*.xz *.zst *.lz4"))
+    while (file && !file->is_input && !slice_matches_any(file->path, "*.xz *.zst *.lz4"))
         file = file->newer;
     return file != NULL;
 }
@@ -29,6 +36,37 @@ LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *
     return reader;
 }
 
+static void begin_span(LoginReader *reader)
+{
+    reader->span = (Span){.origin = S("syslog"),
+                          .source = reader->times.file->path,
+                          .may_lack_logins = flag(!reader->is_for_auth)};
+    reader->gaps_before_span = reader->lines.gap_count;
+}
+
+static void end_span(LoginReader *reader)
+{
+    if (reader->breaks > BREAKS_MAX || reader->parse != auth_parse)
+        reader->span.may_lack_logins = FLAG_YES;
+    sink_put(reader->scan.sink, &span_type, &reader->span);
+}
+
+/* Damage breaks a span too: the lines that it took were not removed by anyone. */
+static void extend_span(LoginReader *reader, Time time)
+{
+    const int64_t step = time.micros - reader->span.last_time.micros;
+    if (time.known && reader->span.last_time.known &&
+        (step < -STEP_BACK_SECONDS_MAX * MICROS_PER_SECOND ||
+         step > STEP_FORWARD_SECONDS_MAX * MICROS_PER_SECOND ||
+         reader->lines.gap_count > reader->gaps_before_span) &&
+        ++reader->breaks <= BREAKS_MAX) {
+        end_span(reader);
+        begin_span(reader);
+    }
+    reader->gaps_before_span = reader->lines.gap_count;
+    span_add(&reader->span, time);
+}
+
 static void open_next_file(LoginReader *reader)
 {
     LogFile *const file = reader->next_file;
@@ -36,7 +74,9 @@ static void open_next_file(LoginReader *reader)
     reader->times = (LogTimes){.calendar = reader->calendar, .file = file};
     reader->stamped_lines = reader->stray_lines = 0;
     Scan scan = reader->scan;
-    reader->is_open = scan_lines(&scan, file->path, LINES_DECODE, &reader->lines);
+    reader->is_open = scan_lines(&scan, file->path, log_lines_flags(file), &reader->lines);
+    reader->breaks = 0;
+    begin_span(reader);
 }
 
 static void close_file(LoginReader *reader)
@@ -53,7 +93,13 @@ static void close_file(LoginReader *reader)
                  "its lines have no year and one is of 29 February, so they are taken to start in "
                  "%d, earlier than the file's date suggests; --year sets the last line's year",
                  file->years.first_year);
+    if (file->years.from_first_line)
+        sink_gap(reader->scan.sink, file->path, ERR_UNTIMED,
+                 "a pipe's lines have no year, so the first is taken to be of %d and the rest are "
+                 "counted forwards; here --year sets the first line's year",
+                 file->years.first_year);
     lines_close(&reader->lines);
+    end_span(reader);
     reader->is_open = false;
 }
 
@@ -150,12 +196,13 @@ static bool read_line(LoginReader *reader, const Line *line)
     reader->stamped_lines++;
     reader->in_rfc5424 = head.is_rfc5424;
     const LogTime time = log_times_next(&reader->times, &head);
+    extend_span(reader, time.time);
     SyslogMessage message;
     syslog_parse_message(&head, &message);
     const bool repeats = message.repeats_previous;
     AuthEvent event;
     if ((repeats && !recall_previous(reader, &message)) ||
-        !auth_parse(message.program, message.text, &event) ||
+        !reader->parse(message.program, message.text, &event) ||
         login_is_retold(&reader->retellings, &event, message.pid)) {
         text_clear(&reader->previous_line);
         return false;
@@ -165,6 +212,8 @@ static bool read_line(LoginReader *reader, const Line *line)
         text_clear(&reader->previous_line);
         text_add(&reader->previous_line, line->cut ? S("") : line->text);
     }
+    if (event.action == AUTH_LOGIN && slice_starts(message.program, S("sshd")))
+        reader->span.may_lack_logins = FLAG_NO;
     report_time(reader, line, time);
     fill_login(&reader->login, &event, &message, time);
     reader->login.source = reader->times.file->path;

@@ -3,6 +3,7 @@
 
 #include "artifacts/log_times.h"
 #include "artifacts/logins.h"
+#include "artifacts/span.h"
 #include "host/lines.h"
 
 /* What a reader needs for a file: its lines, a decoder, and a copy of one line. */
@@ -12,6 +13,9 @@ typedef struct {
     Login login;   /* The latest, valid until the next. */
     Slice message; /* The text that told of it. */
 
+    AuthParse parse; /* The caller sets these two. */
+    bool is_for_auth;
+
     Scan scan;
     const LogCalendar *calendar;
     LogFile *next_file;
@@ -20,6 +24,8 @@ typedef struct {
     LogTimes times;
     Text previous_line; /* If it held a login: "last message repeated" may follow. */
     Retellings retellings;
+    Span span; /* Since the file's latest break. */
+    size_t breaks, gaps_before_span;
     int64_t stamped_lines, stray_lines, first_stray_line;
     bool in_rfc5424, told_of_zone;
 } LoginReader;
@@ -32,5 +38,5 @@ LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *
                               size_t window_bytes);
 
 /* False at the end, and once the scan's sink has had enough: call it until then, which closes its
- * file. Only gaps go to that sink. */
+ * file. Only gaps and spans go to that sink. */
 bool login_reader_next(LoginReader *reader);

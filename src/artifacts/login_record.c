@@ -55,6 +55,13 @@ bool login_is_retold(Retellings *retellings, const AuthEvent *event, Number pid)
     return retold;
 }
 
+bool login_is_offer(const Login *login)
+{
+    const Slice method = login->method;
+    return slice_equal(method, S("publickey")) || slice_equal(method, S("none")) ||
+           slice_equal(method, S("hostbased")) || slice_starts(method, S("gssapi"));
+}
+
 static void add_part(Text *text, const char *before, Slice value)
 {
     if (value.size) {

@@ -27,7 +27,7 @@ typedef struct {
 typedef struct {
     Time time;
     Slice user, source;
-    int64_t line;
+    Number line, offset;
     Failures before;
     uint32_t run;
 } Success;
@@ -40,6 +40,7 @@ typedef struct {
     Failures run_failures;
     uint32_t accepted, invalid_users, run;
     bool came_late; /* Its earlier failures may be among those left out. */
+    bool has_forged;
     uint8_t address_size;
     char address[];
 } Tally;
@@ -115,16 +116,10 @@ static bool is_connection_of(const OpenConnection *connection, const Tally *tall
            connection->pid == login->pid.value;
 }
 
-static bool is_offer(Slice method)
-{
-    return slice_equal(method, S("publickey")) || slice_equal(method, S("none")) ||
-           slice_equal(method, S("hostbased")) || slice_starts(method, S("gssapi"));
-}
-
 static void count_failure(Tallies *tallies, Tally *tally, const Login *login)
 {
     const int64_t count = login->count.value;
-    const bool offer = is_offer(login->method);
+    const bool offer = login_is_offer(login);
     Success *const success = tally->success;
     tally->failed += count;
     /* Logs are not always in order. */
@@ -201,7 +196,8 @@ static void count_success(Tallies *tallies, Tally *tally, const Login *login)
     *tally->success = (Success){.time = login->time,
                                 .user = keep_name(tallies, login->user),
                                 .source = keep_name(tallies, login->source),
-                                .line = login->line.value,
+                                .line = login->line,
+                                .offset = login->offset,
                                 .before = before,
                                 .run = run};
 }
@@ -225,6 +221,7 @@ static bool put_login(Sink *sink, const RecordType *type, const void *record)
         tally->first = login->time.micros < tally->first ? login->time.micros : tally->first;
         tally->last = login->time.micros > tally->last ? login->time.micros : tally->last;
     }
+    tally->has_forged |= hints_have(login->hints, HINT_forged_log_line);
     if (failed)
         count_failure(tallies, tally, login);
     else if (accepted)
@@ -288,12 +285,15 @@ static LoginSummary summarize(const Tally *tally)
         summary.user = tally->success->user;
         summary.success_time = tally->success->time;
         summary.source = tally->success->source;
-        summary.line = number(tally->success->line);
+        summary.line = tally->success->line;
+        summary.offset = tally->success->offset;
     }
     if (failures_before(tally)) {
         summary.failures_before = number(failures_before(tally));
         hints_add(&summary.hints, HINT_success_after_failures);
     }
+    if (tally->has_forged)
+        hints_add(&summary.hints, HINT_forged_log_line);
     return summary;
 }
 

@@ -46,6 +46,7 @@ RECORD_DECLARE(Login, LOGIN_FIELDS, login_type);
     X(R, Number, failures_before, "Failures that led up to it, if it has the hint") \
     X(R, Slice, source, "The log that holds that login") \
     X(R, Number, line, "The line in it") \
+    X(R, Number, offset, "Where its record starts, in a log that has no lines") \
     X(R, Hints, hints, "Reasons to look")
 RECORD_DECLARE(LoginSummary, LOGIN_SUMMARY_FIELDS, login_summary_type);
 
@@ -55,9 +56,13 @@ typedef struct {
     Number year;
 } LogClock;
 
-/* Login records, oldest first as far as each log is in order. A line that was written to several
- * logs gives one. */
+/* Every origin's Login records and Spans, one origin after another with the text logs last. Those
+ * whose action is "terminal" are only for comparing logs. */
 void logins_scan(Scan scan, LogClock clock);
+
+/* The same, in two halves. The first returns whether it found a log that would hold logins. */
+bool binary_logins_scan(Scan scan);
+void text_or_no_logins_scan(Scan scan, LogClock clock, bool has_binary_log);
 
 /* All that the message tells, with a count of 1. The reader adds the time, the origin and the
  * place. */
@@ -71,6 +76,9 @@ typedef struct {
 
 /* Give it every event of a log, in order, and drop those for which it is true. */
 bool login_is_retold(Retellings *retellings, const AuthEvent *event, Number pid);
+
+/* Whether it is a key that a client tried, and so no guess. */
+bool login_is_offer(const Login *login);
 
 /* One line that tells the login, for a timeline. */
 void text_add_login(Text *text, const Login *login);

@@ -142,13 +142,18 @@ Rotations rotations_find(Scan *scan, Slice directory, Slice name)
     return rotations;
 }
 
+void rotations_report_copies(const Scan *scan, const Rotations *rotations)
+{
+    for (const LogFile *copy = rotations->copies.oldest; copy; copy = copy->newer)
+        sink_gap(scan->sink, copy->path, ERR_UNSUPPORTED,
+                 "named like a copy of another log, so it was not read");
+}
+
 void rotations_each(Scan scan, Slice directory, Slice name, GlobVisit visit, void *argument)
 {
     const Rotations rotations = rotations_find(&scan, directory, name);
     for (const LogFile *file = rotations.files.oldest; file && !scan.sink->enough;
          file = file->newer)
         visit(scan, file->path, argument);
-    for (const LogFile *copy = rotations.copies.oldest; copy; copy = copy->newer)
-        sink_gap(scan.sink, copy->path, ERR_UNSUPPORTED,
-                 "named like a copy of another log, so it was not read");
+    rotations_report_copies(&scan, &rotations);
 }

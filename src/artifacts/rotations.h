@@ -14,6 +14,7 @@ typedef struct {
     int first_year;
     int64_t last_seconds; /* Of the last of them, on the host's clock. */
     bool moved_for_leap_day;
+    bool from_first_line; /* A pipe cannot be looked through, so its years are counted forwards. */
 } LogYears;
 
 typedef struct LogFile LogFile;
@@ -22,6 +23,7 @@ struct LogFile {
     Number rotated_seconds; /* The day in a name such as secure-20240301. */
     LogFile *newer, *older;
     LogYears years;
+    bool is_input; /* It is standard input, and `path` only names it. */
 };
 
 typedef struct {
@@ -39,5 +41,8 @@ typedef struct {
  * arena. */
 Rotations rotations_find(Scan *scan, Slice directory, Slice name);
 
-/* Visits the files, oldest first. Each copy is a gap. */
+/* For a reader that would count a copy's records twice: a gap for each. */
+void rotations_report_copies(const Scan *scan, const Rotations *rotations);
+
+/* Visits the files, oldest first, and reports the copies. */
 void rotations_each(Scan scan, Slice directory, Slice name, GlobVisit visit, void *argument);

@@ -1,14 +1,15 @@
 /* The period that one file of a log covers, which tells "nothing happened" from "nothing was kept".
- * Coverage and the comparison of logs use it; it is never printed. */
+ * A file with breaks may give several. Coverage and the comparison of logs use them. */
 #pragma once
 
 #include "base/sink.h"
 
 #define SPAN_FIELDS(X, R) \
-    X(R, Slice, origin, "The kind of log, as in a login; or web, packages or cron") \
+    X(R, Slice, origin, "The kind of log, as in a login; or history, web or a package manager") \
     X(R, Slice, source, "The file") \
     X(R, Time, first_time, "Its earliest entry of any kind; unknown if it has none") \
     X(R, Time, last_time, "Its latest") \
+    X(R, Flag, may_lack_logins, "Logins of that period need not be in it") \
     X(R, Hints, hints, "What is wrong with the file itself, such as zeroed_records") \
     X(R, Number, offset, "Where that is")
 RECORD_DECLARE(Span, SPAN_FIELDS, span_type);

@@ -100,6 +100,13 @@ Window window_around(Time time, int64_t seconds)
                     time_at(time_seconds(time) + seconds, 0)};
 }
 
+Window window_widen(Window window, int64_t seconds)
+{
+    window.since.micros -= seconds * MICROS_PER_SECOND;
+    window.until.micros += seconds * MICROS_PER_SECOND;
+    return window;
+}
+
 bool window_is_set(Window window)
 {
     return window.since.known || window.until.known;

@@ -43,6 +43,9 @@ Civil civil_from_seconds(int64_t seconds);
 /* From `seconds` before a known time to as long after it. */
 Window window_around(Time time, int64_t seconds);
 
+/* Moves each known end outwards. */
+Window window_widen(Window window, int64_t seconds);
+
 bool window_is_set(Window window);
 
 /* An unknown time is held only by a window that is not set. */

@@ -14,6 +14,7 @@
 #include "cli/arguments.h"
 #include "cli/help.h"
 #include "host/clock.h"
+#include "host/input.h"
 #include "host/pin.h"
 #include "mcp/server.h"
 #include "tools/sandbox.h"
@@ -48,6 +49,8 @@ static const Layout *choose_layout(const Tool *tool, Slice format)
 {
     if (slice_equal(format, S("jsonl")))
         return &jsonl_layout;
+    if (slice_equal(format, S("timesketch")))
+        return tool->timesketch;
     return slice_equal(format, S("csv")) ? &csv_layout : tool->layout;
 }
 
@@ -78,6 +81,18 @@ static void anchor_path(Slice *path, Arena *arena)
     Slice anchored = text_slice(&whole);
     if (arena_keep(arena, &anchored))
         *path = anchored;
+}
+
+/* Confinement would put it out of reach. */
+static bool open_log(Slice log, Arena scratch, Text *error)
+{
+    Slice path = log;
+    if (!slice_equal(log, S("-")))
+        anchor_path(&path, &scratch);
+    const Status status = host_take_input(scratch, path);
+    if (status != OK)
+        text_format(error, "cannot read the log %.*s: %s", SLICE_ARG(log), status_message(status));
+    return status == OK;
 }
 
 static void say_notes(const Printer *printer, const Tool *tool, const Request *request,
@@ -147,7 +162,12 @@ static Outcome start(const Tool *tool, Request request, Writer *out, Text *error
     Store store;
     const Style style = choose_style(&request);
     const bool writes = request.store_path.data && (tool->propose || tool == &mcp_tool);
-    if (!map_arena(request_arena_bytes(&request), &arena, error))
+    if (slice_equal(request.format, S("timesketch")) && !tool->timesketch) {
+        text_add(error, S("--format timesketch is for the timeline alone"));
+        return WRONG_USAGE;
+    }
+    if (!map_arena(request_arena_bytes(&request), &arena, error) ||
+        (request.log.data && !open_log(request.log, arena, error)))
         return REFUSED;
     if (!request.no_sandbox)
         confine_drop_inheritance(NULL, 0);

@@ -112,6 +112,7 @@ Slice auth_action_name(AuthAction action)
         [AUTH_SU] = SLICE_INIT("su"),
         [AUTH_ACCOUNT_CHANGE] = SLICE_INIT("account_change"),
         [AUTH_CRON_RUN] = SLICE_INIT("cron_run"),
+        [AUTH_TERMINAL] = SLICE_INIT("terminal"),
     };
     return names[action];
 }

@@ -15,6 +15,7 @@ typedef enum {
     AUTH_SU,
     AUTH_ACCOUNT_CHANGE,
     AUTH_CRON_RUN,
+    AUTH_TERMINAL, /* sshd gave a session a terminal, so wtmp should have it. */
 } AuthAction;
 
 /* The slices borrow the message. */
@@ -35,6 +36,8 @@ bool auth_parse(Slice program, Slice message, AuthEvent *event);
 
 /* The same for cron's "(USER) CMD (COMMAND)", of which auth_parse knows nothing. */
 bool auth_parse_cron(Slice program, Slice message, AuthEvent *event);
+
+typedef bool (*AuthParse)(Slice program, Slice message, AuthEvent *event);
 
 /* For a message whose end is lost: forgets what the lost part could have changed. */
 void auth_distrust_end(Slice message, AuthEvent *event);

@@ -104,6 +104,17 @@ static bool read_pam_error(Slice text, AuthEvent *event)
     return event->address.data != NULL;
 }
 
+/* "shell on pts/0 for USER from ADDRESS port N id 0", at the level VERBOSE. */
+static bool read_terminal(Slice text, AuthEvent *event)
+{
+    event->action = AUTH_TERMINAL;
+    event->terminal = slice_take_word(&text);
+    if (!slice_eat(&text, S(" for ")))
+        return false;
+    read_user_and_address(slice_head(text, slice_find_last(text, S(" id "))), event);
+    return event->address.data != NULL;
+}
+
 bool auth_parse_openssh(Slice message, AuthEvent *event)
 {
     slice_eat_suffix(&message, S(" [preauth]"));
@@ -111,6 +122,8 @@ bool auth_parse_openssh(Slice message, AuthEvent *event)
         return read_attempt(message, AUTH_LOGIN_FAILED, event);
     if (slice_eat(&message, S("Accepted ")))
         return read_attempt(message, AUTH_LOGIN, event);
+    if (slice_eat(&message, S("Starting session: shell on ")))
+        return read_terminal(message, event);
     if (slice_eat(&message, S("error: PAM: ")))
         return read_pam_error(message, event);
     if (!slice_eat(&message, S("Invalid user ")) && !slice_eat(&message, S("Illegal user ")))

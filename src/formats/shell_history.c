@@ -1,6 +1,6 @@
 #include "formats/shell_history.h"
 
-enum { STAMP_DIGITS_MIN = 9, ZSH_META = 0x83, ZSH_META_MASK = 0x20 };
+enum { STAMP_DIGITS_MIN = 9, ZSH_META = 0x83, ZSH_META_MASK = 0x20, PSQL_NEWLINE = 0x01 };
 
 void history_flush(HistoryParser *parser)
 {
@@ -134,6 +134,39 @@ static void add_fish_line(HistoryParser *parser, Slice line, int64_t number)
     }
 }
 
+/* libedit writes white space and backslashes as three octal digits. */
+static char take_libedit_byte(Slice *line)
+{
+    int64_t value = (uint8_t)line->data[0];
+    const bool is_octal = slice_matches(slice_head(*line, 4), S("\\[0-3][0-7][0-7]")) &&
+                          slice_to_int(slice_skip(slice_head(*line, 4), 1), 8, &value);
+    *line = slice_skip(*line, is_octal ? 4 : slice_starts(*line, S("\\\\")) ? 2 : 1);
+    return (char)value;
+}
+
+/* A line is an entry, and has no time; but a pasted private key stays whole. */
+static void add_plain_line(HistoryParser *parser, Slice line, int64_t number)
+{
+    if (number == 1 && slice_equal(line, S("_HiStOrY_V2_"))) {
+        parser->is_libedit = true;
+        return;
+    }
+    if (!parser->in_key_block || !could_be_in_key(line))
+        history_flush(parser);
+    begin_line(parser, line, number);
+    if (slice_contains(line, S("PRIVATE")) && slice_contains(line, S("KEY-----")))
+        parser->in_key_block = !slice_contains(line, S("-----END"));
+    while (line.size) {
+        char byte = line.data[0];
+        if (parser->is_libedit)
+            byte = take_libedit_byte(&line);
+        else
+            line = slice_skip(line, 1);
+        text_add_byte(&parser->command,
+                      (char)(parser->shell == SHELL_PSQL && byte == PSQL_NEWLINE ? '\n' : byte));
+    }
+}
+
 void history_add_line(HistoryParser *parser, Slice line, int64_t number)
 {
     switch (parser->shell) {
@@ -145,6 +178,12 @@ void history_add_line(HistoryParser *parser, Slice line, int64_t number)
         break;
     case SHELL_FISH:
         add_fish_line(parser, line, number);
+        break;
+    case SHELL_ASH:
+    case SHELL_MYSQL:
+    case SHELL_PSQL:
+    case SHELL_PYTHON:
+        add_plain_line(parser, line, number);
         break;
     }
 }

@@ -1,10 +1,18 @@
-/* The history files of bash, zsh and fish, fed a line at a time. */
+/* The history files of shells and other prompts, fed a line at a time. */
 #pragma once
 
 #include "base/civil.h"
 #include "formats/shell_nesting.h"
 
-typedef enum { SHELL_BASH, SHELL_ZSH, SHELL_FISH } Shell;
+typedef enum {
+    SHELL_BASH,
+    SHELL_ZSH,
+    SHELL_FISH,
+    SHELL_ASH,
+    SHELL_MYSQL,
+    SHELL_PSQL,
+    SHELL_PYTHON
+} Shell;
 
 /* `command` lasts only as long as the call. */
 typedef void (*HistoryFound)(Slice command, Time time, int64_t line, void *argument);
@@ -19,7 +27,7 @@ typedef struct {
     int64_t stray_lines; /* Those that belong to no entry. */
     Time time;
     int64_t first_line; /* Of the command that is being put together; 0 if none is. */
-    bool unfinished, in_key_block, has_stamps;
+    bool unfinished, in_key_block, has_stamps, is_libedit;
     ShellNesting nesting;
 } HistoryParser;
 

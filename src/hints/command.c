@@ -19,6 +19,7 @@ typedef struct {
     bool has_argument, has_needed, has_decode_option;
     bool has_script, script_on_input; /* Of a shell or an interpreter. */
     bool starts_program;              /* Of a relay. */
+    bool unsets_option;               /* After "set +o". */
     bool on_socket;                   /* Redirected to /dev/tcp or /dev/udp. */
 } Command;
 
@@ -107,6 +108,10 @@ static bool read_assignment(Reading *reading, Slice word)
         hint_if(reading, names_library(value), HINT_preloads_library);
     else if (slice_matches_any(name, "SHELL BASH_ENV"))
         hint_if(reading, place_is_staging(value), HINT_runs_from_temp_dir);
+    else if (slice_equal(name, S("HISTFILE")))
+        hint_if(reading, value.size == 0 || slice_equal(value, S("/dev/null")), HINT_history_off);
+    else if (slice_matches_any(name, "HISTSIZE HISTFILESIZE SAVEHIST"))
+        hint_if(reading, slice_equal(value, S("0")), HINT_history_off);
     else if (slice_equal(name, S("PROMPT_COMMAND")))
         run_text(reading, value);
     return true;
@@ -158,7 +163,10 @@ static void read_operand(Reading *reading, Command *command, Slice word, unsigne
         read_assignment(reading, word);
     } else if (kind == PROGRAM_SETENV) {
         hint_if(reading, command->has_needed && names_library(word), HINT_preloads_library);
+        hint_if(reading, command->unsets_option && slice_equal(word, S("history")),
+                HINT_history_off);
         command->has_needed = slice_equal(word, S("LD_PRELOAD"));
+        command->unsets_option = slice_equal(word, S("+o"));
     } else if (kind == PROGRAM_ALIAS) {
         slice_take_field(&word, '=');
         run_text(reading, word);
@@ -232,6 +240,8 @@ static unsigned judge(Reading *reading, const Command *command)
     } else if (kind == PROGRAM_RELAY && command->has_argument) {
         hint_if(reading, command->starts_program || (input & FLOW_SHELL), HINT_reverse_shell);
         output |= FLOW_NETWORK;
+    } else if (kind == PROGRAM_FORGETTER) {
+        hints_add(&reading->hints, HINT_history_off);
     } else if (kind == PROGRAM_WRAPPER) {
         reading->socket_open |= command->on_socket;
     }

@@ -55,6 +55,10 @@ static const Program programs[] = {
     {"setenv set", .kind = PROGRAM_SETENV},
     {"alias", .kind = PROGRAM_ALIAS},
     {"cd pushd", .kind = PROGRAM_CD},
+    {"unset", PROGRAM_FORGETTER, .needs = "HISTFILE"},
+    {"history", PROGRAM_FORGETTER, .needs = "-c -cw -wc clear"},
+    {"rm shred truncate unlink ln", PROGRAM_FORGETTER,
+     .needs = "*.bash_history *.zsh_history *.ash_history $HISTFILE ${HISTFILE}"},
     {"*", .kind = PROGRAM_OTHER},
 };
 

@@ -17,6 +17,7 @@ typedef enum {
     PROGRAM_SETENV,   /* Its arguments are a name and a value. */
     PROGRAM_ALIAS,
     PROGRAM_CD,
+    PROGRAM_FORGETTER, /* Switches off or clears the history. */
 } ProgramKind;
 
 /* The strings are patterns for slice_matches_any, or NULL. */

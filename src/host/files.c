@@ -156,7 +156,8 @@ bool host_file_changed(const HostFile *file)
 
 void host_close(HostFile *file)
 {
-    close(file->descriptor);
+    if (!file->is_input)
+        close(file->descriptor);
     file->descriptor = -1;
 }
 

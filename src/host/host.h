@@ -50,7 +50,8 @@ typedef struct {
     int descriptor;
     FileInfo info;
     uint64_t offset;
-    Pulse *pulse; /* NULL for none. */
+    Pulse *pulse;  /* NULL for none. */
+    bool is_input; /* Standard input, which stays open. */
 } HostFile;
 
 /* `root` is a path on this machine. With `enter_mounts`, no file system is skipped. */

@@ -6,7 +6,8 @@ Status lines_open(Scan *scan, Slice path, unsigned flags, Lines *lines)
 {
     HostFile file;
     *lines = (Lines){.scan = *scan, .path = path, .flags = flags, .number = 1};
-    Status status = host_open(scan->host, path, flags, &file);
+    Status status =
+        flags & LINES_OF_INPUT ? host_open_input(&file) : host_open(scan->host, path, flags, &file);
     if (status != OK)
         return status;
     Arena grown = scan->arena;

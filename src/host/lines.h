@@ -8,6 +8,7 @@
  */
 #pragma once
 
+#include "host/input.h"
 #include "host/scan.h"
 #include "host/stream.h"
 
@@ -18,6 +19,7 @@ typedef enum {
     LINES_DECODE = 1 << 8,     /* Undo compression and UTF-16, known by content. */
     LINES_KEEP_NULS = 1 << 9,  /* A few NULs are data; only a long run ends a line. */
     LINES_OF_BINARY = 1 << 10, /* Also: runs are no gap, and a long line may be split at a NUL. */
+    LINES_OF_INPUT = 1 << 11,  /* Standard input is read, and the path only names it. */
 } LinesFlags;
 
 typedef struct {

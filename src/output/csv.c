@@ -1,8 +1,9 @@
 /* RFC 4180. A command's record types and its gaps share one header, so the file is one table;
  * an unknown value is an empty cell without quotes. */
+#include "output/csv.h"
+
 #include "base/map.h"
 #include "output/escape.h"
-#include "output/printer.h"
 
 static bool add_columns(Map *columns, Arena *arena, const RecordType *type)
 {
@@ -34,6 +35,19 @@ static void write_header(Printer *printer)
     writer_put(printer->writer, S("\r\n"));
 }
 
+void csv_write_cell(Printer *printer, const RecordType *type, const Field *field,
+                    const void *record)
+{
+    if (!field_is_known(field, record))
+        return;
+    const Slice separator = field->kind == KIND_Slices ? S("; ") : S(" ");
+    const Slice value = printer_value(printer, type, field, record, separator);
+    if (kind_is_text(field->kind) || kind_is_list(field->kind))
+        write_csv_text(printer->writer, value);
+    else
+        writer_put(printer->writer, value);
+}
+
 static void put_row(Printer *printer, const RecordType *type, const void *record)
 {
     const Map *const columns = printer->state;
@@ -42,14 +56,8 @@ static void put_row(Printer *printer, const RecordType *type, const void *record
     for (const MapEntry *column = columns->first; column; column = column->next) {
         const Field *const field = record_field(type, column->key);
         writer_byte(printer->writer, ',');
-        if (!field || !field_is_known(field, record))
-            continue;
-        const Slice separator = field->kind == KIND_Slices ? S("; ") : S(" ");
-        const Slice value = printer_value(printer, type, field, record, separator);
-        if (kind_is_text(field->kind) || kind_is_list(field->kind))
-            write_csv_text(printer->writer, value);
-        else
-            writer_put(printer->writer, value);
+        if (field)
+            csv_write_cell(printer, type, field, record);
     }
     writer_put(printer->writer, S("\r\n"));
 }

@@ -44,3 +44,11 @@ void gaps_list(HeldGaps *held, Printer *printer, size_t shown_max)
     held->count = 0;
     held->room = held->memory;
 }
+
+void gaps_say(Printer *printer, const Gap *gap)
+{
+    TEXT_LOCAL(message, 4 * KIB);
+    text_format(&message, "gap: %.*s: %.*s", SLICE_ARG(gap->source), SLICE_ARG(gap->reason));
+    writer_flush(printer->writer);
+    say(text_slice(&message));
+}

@@ -16,3 +16,6 @@ bool gaps_hold(HeldGaps *held, const Gap *gap);
 
 /* Lists at most `shown_max` of those held, says how many more there are, and forgets them all. */
 void gaps_list(HeldGaps *held, Printer *printer, size_t shown_max);
+
+/* On standard error at once, for output that has no place for gaps. */
+void gaps_say(Printer *printer, const Gap *gap);

@@ -15,11 +15,12 @@ typedef struct {
 } Layout;
 
 extern const Layout jsonl_layout, csv_layout;
-extern const Layout table_layout;   /* Rows of one record type. */
-extern const Layout cards_layout;   /* Every field, one to a line. */
-extern const Layout text_layout;    /* Lines of a file, as they are. */
-extern const Layout matches_layout; /* The same, after their path and line number. */
-extern const Layout report_layout;  /* Triage's one screen. */
+extern const Layout table_layout;      /* Rows of one record type. */
+extern const Layout cards_layout;      /* Every field, one to a line. */
+extern const Layout text_layout;       /* Lines of a file, as they are. */
+extern const Layout matches_layout;    /* The same, after their path and line number. */
+extern const Layout timesketch_layout; /* Events, as the CSV that Timesketch imports. */
+extern const Layout report_layout;     /* Triage's one screen. */
 
 typedef struct {
     bool redact;

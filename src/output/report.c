@@ -1,4 +1,5 @@
 /* Triage on one screen. On a terminal the long lists are cut short, and say so. */
+#include "artifacts/coverage.h"
 #include "artifacts/events.h"
 #include "artifacts/findings.h"
 #include "artifacts/identity.h"
@@ -14,7 +15,10 @@ typedef struct {
     size_t findings, high_findings, events;
     size_t unshown[LEVEL_HIGH + 1];
     bool findings_closed;
-    Text coverage;
+    Text coverage, periods;
+    /* The files of one origin, as far as they have come. */
+    char origin[16];
+    Window period, longest_break;
 } Report;
 
 static bool begin_report(Printer *printer, Arena *arena)
@@ -22,7 +26,8 @@ static bool begin_report(Printer *printer, Arena *arena)
     Report *const report = printer->state = ARENA_NEW(arena, Report, 1);
     return report && gaps_begin(&report->gaps, arena) &&
            text_reserve(&report->line, arena, LINE_BYTES) &&
-           text_reserve(&report->coverage, arena, KIB);
+           text_reserve(&report->coverage, arena, KIB) &&
+           text_reserve(&report->periods, arena, 2 * KIB);
 }
 
 static bool on_screen(const Printer *printer)
@@ -99,10 +104,7 @@ static void put_host(Printer *printer, Report *report, const Identity *host)
     add(printer, " ", "", &identity_type, "confinement", host);
     add(printer, "; ", "lacks ", &identity_type, "confinement_lacking", host);
     write_line(printer, 0, true);
-    write_heading(printer, "Findings", "");
-    printer_ink(printer, INK_FAINT);
-    printer_wrap(printer, S("Hints for a person to check, not verdicts."), 0);
-    printer_ink(printer, INK_PLAIN);
+    write_heading(printer, "Findings", ": hints for a person to check, not verdicts");
 }
 
 static void put_finding(Printer *printer, Report *report, const Finding *finding)
@@ -167,11 +169,63 @@ static void put_event(Printer *printer, Report *report, const Event *event)
     add(printer, "", "  ", &event_type, "time", event);
     text_format(&report->line, "  %-7.*s", SLICE_ARG(event->kind));
     add(printer, "  ", "", &event_type, "summary", event);
+    if (event->time_note.size)
+        text_format(&report->line, " (%.*s)", SLICE_ARG(event->time_note));
     write_line(printer, 0, false);
+}
+
+static void add_days(Text *text, Window period)
+{
+    const Civil first = civil_from_seconds(time_seconds(period.since));
+    const Civil last = civil_from_seconds(time_seconds(period.until));
+    text_format(text, "%04d-%02d-%02d..", first.year, first.month, first.day);
+    if (last.year != first.year)
+        text_format(text, "%04d-", last.year);
+    text_format(text, "%02d-%02d", last.month, last.day);
+}
+
+static void close_period(Report *report)
+{
+    if (!report->period.since.known)
+        return;
+    text_format(&report->periods, "%s%s ",
+                report->periods.size ? ", " : "Logs span: ", report->origin);
+    add_days(&report->periods, report->period);
+    if (report->longest_break.since.known) {
+        text_add(&report->periods, S(" (none "));
+        add_days(&report->periods, report->longest_break);
+        text_add_byte(&report->periods, ')');
+    }
+    report->period = report->longest_break = (Window){NO_TIME, NO_TIME};
+}
+
+/* Files come by origin, and then by time. Only a log that is always written to can have a break. */
+static void put_period(Report *report, const Coverage *file)
+{
+    if (!file->first_time.known || slice_matches_any(file->area, "utmp lastlog history"))
+        return;
+    if (!slice_equal(file->area, slice_of(report->origin))) {
+        close_period(report);
+        Text origin = {.data = report->origin, .capacity = sizeof report->origin - 1};
+        text_add(&origin, file->area);
+        origin.data[origin.size] = '\0';
+        report->period = (Window){file->first_time, file->last_time};
+    }
+    const int64_t pause = file->first_time.micros - report->period.until.micros;
+    if (pause > SECONDS_PER_DAY * MICROS_PER_SECOND &&
+        slice_matches_any(file->area, "syslog journal audit") &&
+        pause > report->longest_break.until.micros - report->longest_break.since.micros)
+        report->longest_break = (Window){report->period.until, file->first_time};
+    if (file->last_time.micros > report->period.until.micros)
+        report->period.until = file->last_time;
 }
 
 static void put_coverage(Report *report, const Coverage *coverage)
 {
+    if (coverage->source.data) {
+        put_period(report, coverage);
+        return;
+    }
     const bool whole = slice_equal(coverage->state, S("read"));
     text_format(&report->coverage, "%s%.*s ", report->coverage.size ? ", " : "",
                 SLICE_ARG(coverage->area));
@@ -207,6 +261,11 @@ static void end_report(Printer *printer)
                   printer->gap_count ? ": records read" : ": records read, with no gaps");
     writer_spaces(printer->writer, 2);
     printer_wrap(printer, text_slice(&report->coverage), 2);
+    close_period(report);
+    if (report->periods.size) {
+        writer_spaces(printer->writer, 2);
+        printer_wrap(printer, text_slice(&report->periods), 2);
+    }
     gaps_list(&report->gaps, printer, on_screen(printer) ? SCREEN_GAPS_MAX : SIZE_MAX);
     if (report->gaps_dropped)
         writer_format(printer->writer, "  and %zu others, which --format jsonl lists\n",

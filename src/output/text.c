@@ -1,20 +1,12 @@
 /* Lines of files. Gaps go to stderr here, so that what is redirected is the text alone. */
 #include "artifacts/text.h"
 #include "output/escape.h"
-#include "output/printer.h"
-
-static void say_gap(Printer *printer, const Gap *gap)
-{
-    TEXT_LOCAL(message, 4 * KIB);
-    text_format(&message, "gap: %.*s: %.*s", SLICE_ARG(gap->source), SLICE_ARG(gap->reason));
-    writer_flush(printer->writer);
-    say(text_slice(&message));
-}
+#include "output/gaps.h"
 
 static void put_line(Printer *printer, const RecordType *type, const void *record)
 {
     if (type == &gap_type) {
-        say_gap(printer, record);
+        gaps_say(printer, record);
         return;
     }
     Slice text = printer_text(printer, ((const TextLine *)record)->text);

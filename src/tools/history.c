@@ -1,4 +1,4 @@
-#include "artifacts/history.h"
+#include "artifacts/origins.h"
 #include "tools/tool.h"
 
 static Outcome run(Scan scan, const Request *request, Text *error)
@@ -6,6 +6,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
     (void)request;
     (void)error;
     history_scan(scan);
+    audit_commands_scan(scan);
     return ANSWERED;
 }
 
@@ -13,8 +14,9 @@ const Tool history_tool = {
     .command = "history",
     .name = "shell_history",
     .guidance = "Use it to see what someone typed; `contains` narrows it to one user or word.",
-    .summary = "What was typed at bash, zsh and fish, in every home",
-    .description = "Lists the commands in each home's shell histories, in the order of the file. "
+    .summary = "What was typed at shells and other prompts, and what auditd saw run",
+    .description = "Lists the commands in each home's histories of bash, zsh, fish, ash, mysql, "
+                   "psql and python, in the order of the file, and then those in the audit log. "
                    "A command has a time only if its shell noted one. bash writes its history when "
                    "it exits, and the owner of a history can edit it or switch it off.",
     .example = "history --since 2h",

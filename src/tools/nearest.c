@@ -1,5 +1,6 @@
 #include "tools/nearest.h"
 
+#include "artifacts/event_merger.h"
 #include "base/sort.h"
 #include "hints/hints.h"
 
@@ -21,7 +22,7 @@ static bool put_if_near(Sink *sink, const RecordType *type, const void *record)
     const Event *const event = record;
     if (type != &event_type || !event->time.known || !window_holds(nearest->window, event->time) ||
         (!nearest->focus.known && !slice_equal(event->kind, S("login"))) ||
-        event->summary.size + event->source.size + event->user.size > NEAREST_EVENT_BYTES / 2)
+        event->summary.size + event->source.size + event->user.size > NEAREST_EVENT_BYTES - KIB)
         return true;
 
     size_t slot = nearest->count;
@@ -43,21 +44,35 @@ static bool put_if_near(Sink *sink, const RecordType *type, const void *record)
     return true;
 }
 
-Nearest nearest_begin(Arena *arena, Time focus, int64_t reach_seconds)
+static Nearest begin(Arena *arena, Time focus, Window window, size_t count_max)
 {
-    Nearest nearest = {.sink = {put_if_near, false},
-                       .focus = focus,
-                       .window = focus.known ? window_around(focus, reach_seconds)
-                                             : (Window){NO_TIME, NO_TIME},
-                       .count_max = focus.known ? NEAREST_EVENTS_MAX : NEAREST_LOGINS_MAX};
-    for (size_t i = 0; i < nearest.count_max; i++)
+    Nearest nearest = {
+        .sink = {put_if_near, false}, .focus = focus, .window = window, .count_max = count_max};
+    for (size_t i = 0; i < count_max; i++)
         nearest.slots[i] = arena_split(arena, NEAREST_EVENT_BYTES);
     return nearest;
 }
 
-void nearest_send(Nearest *nearest, Sink *sink)
+Nearest nearest_begin(Arena *arena, Time focus, int64_t reach_seconds)
+{
+    return begin(arena, focus,
+                 focus.known ? window_around(focus, reach_seconds) : (Window){NO_TIME, NO_TIME},
+                 NEAREST_SLOTS);
+}
+
+static void send_in_order(Nearest *nearest, Sink *sink)
 {
     sort_pointers(nearest->events, nearest->count, event_compare, NULL);
     for (size_t i = 0; i < nearest->count; i++)
         sink_put(sink, &event_type, nearest->events[i]);
+}
+
+void nearest_send(Nearest *nearest, Arena scratch, Sink *sink)
+{
+    Nearest few = begin(&scratch, nearest->focus, nearest->window,
+                        nearest->focus.known ? NEAREST_EVENTS_MAX : NEAREST_LOGINS_MAX);
+    EventMerger merger = event_merger_begin(scratch, &few.sink);
+    send_in_order(nearest, &merger.sink);
+    event_merger_end(&merger);
+    send_in_order(&few, sink);
 }

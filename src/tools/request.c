@@ -9,13 +9,14 @@ static const Param param_root = {
     .kind = PARAM_TEXT,
     .offset = offsetof(Request, root),
     .help = "The host: / (the default), a mounted image or a collected tree"};
-static const Param param_format = {"format",
-                                   "format",
-                                   .placeholder = "FORMAT",
-                                   .kind = PARAM_TEXT,
-                                   .offset = offsetof(Request, format),
-                                   .choices = "table jsonl csv",
-                                   .help = "How records are written; a table by default"};
+static const Param param_format = {
+    "format",
+    "format",
+    .placeholder = "FORMAT",
+    .kind = PARAM_TEXT,
+    .offset = offsetof(Request, format),
+    .choices = "table jsonl csv timesketch",
+    .help = "How records are written; a table by default, and timesketch for a timeline alone"};
 static const Param param_wide = {"wide", "wide", 'w', .offset = offsetof(Request, wide),
                                  .help = "Leave nothing out to fit the terminal"};
 static const Param param_memory = {

@@ -27,8 +27,9 @@ typedef struct {
 
     Slice path, text, sort, fail_on, scratch;
     Slice unit, identifier, priority, address, target;
+    Slice log, user, kind;
     Number pid, tail, from_line, context;
-    bool suspicious, tree, summary, strings, ignore_case;
+    bool suspicious, tree, summary, coverage, strings, ignore_case;
 
     Slice case_id, ticket;
     TextList paths;

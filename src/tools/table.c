@@ -8,10 +8,10 @@
 /* clang-format on */
 
 #define TOOL_DECLARATION(name) extern const Tool name##_tool;
-    TOOLS(TOOL_DECLARATION)
+TOOLS(TOOL_DECLARATION)
 
 #define TOOL_ROW(name) &name##_tool,
-        const Tool *const tools[] = {TOOLS(TOOL_ROW) NULL};
+const Tool *const tools[] = {TOOLS(TOOL_ROW) NULL};
 
 const Tool *tool_find(Slice command)
 {

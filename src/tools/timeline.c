@@ -1,159 +1,237 @@
 /* Logs are not in order, so events are sorted in the arena. When they do not fit, the earliest that
- * do are sent, and everything is read again for the next stretch. */
-#include "artifacts/events.h"
+ * do are sent, and everything is read again for the next stretch. Witnesses are merged after the
+ * sort, so a stretch may end between them. */
+#include "artifacts/coverage.h"
+#include "artifacts/event_merger.h"
 #include "artifacts/files.h"
-#include "artifacts/history.h"
-#include "base/sort.h"
-#include "tools/filters.h"
+#include "artifacts/origins.h"
+#include "artifacts/package_logs.h"
+#include "artifacts/persistence.h"
+#include "artifacts/processes.h"
+#include "artifacts/requests.h"
+#include "artifacts/text_logs.h"
+#include "base/stretch.h"
 #include "tools/tool.h"
 
-/* Holds the largest event. */
-enum { BOUND_BYTES = 160 * 1024 };
+static void read_commands(Scan scan, LogClock clock)
+{
+    (void)clock;
+    history_scan(scan);
+    audit_commands_scan(scan);
+}
 
-typedef struct {
-    Arena storage;
-    const Event *event;
-} Bound;
+static void read_cron_runs(Scan scan, LogClock clock)
+{
+    text_cron_scan(scan, clock);
+    journal_cron_scan(scan);
+}
+
+static void read_requests(Scan scan, LogClock clock)
+{
+    (void)clock;
+    requests_scan(scan);
+}
+
+static void read_staged_files(Scan scan, LogClock clock)
+{
+    (void)clock;
+    files_scan_staging(scan);
+}
+
+static void read_persistence(Scan scan, LogClock clock)
+{
+    (void)clock;
+    persistence_scan(scan);
+}
+
+static void read_processes(Scan scan, LogClock clock)
+{
+    (void)clock;
+    processes_scan(scan, NO_NUMBER);
+}
+
+static const struct {
+    const char *kinds;
+    void (*read)(Scan scan, LogClock clock);
+    bool is_log;
+} sources[] = {
+    {"login sudo su account boot", logins_scan, true},
+    {"command", read_commands, true},
+    {"cron", read_cron_runs, true},
+    {"package", package_logs_scan, true},
+    {"request", read_requests, true},
+    {"file", read_staged_files, false},
+    {"persistence", read_persistence, false},
+    {"process", read_processes, false},
+};
+
+/* Returns false if the arena is too small. */
+static bool read_events(Scan scan, const Request *request)
+{
+    EventMaker *const maker = events_begin(&scan.arena, scan.sink);
+    if (!maker)
+        return false;
+    scan.sink = &maker->sink;
+    for (size_t i = 0; i < COUNT_OF(sources); i++) {
+        if ((!request->kind.data || slice_matches_any(request->kind, sources[i].kinds)) &&
+            (sources[i].is_log || !request->coverage))
+            sources[i].read(scan, (LogClock){request->zone, request->year});
+    }
+    events_end(maker);
+    return true;
+}
+
+static bool is_or_any(Slice value, Slice wanted)
+{
+    return !wanted.data || slice_equal(value, wanted);
+}
 
 typedef struct {
     Sink sink;
     Sink *gaps;
-    Arena memory, room; /* Events fill it from the start, and pointers to them from the end. */
-    const void **index_end;
-    size_t count;
-    Bound from, before; /* This stretch starts at one event, and ends before another. */
-    size_t lost;
+    const Request *request;
+    Stretch stretch;
+    size_t untimed;
 } Sorter;
 
-static void set_bound(Bound *bound, const Event *event)
-{
-    Arena storage = bound->storage;
-    bound->event = event ? record_copy(&storage, &event_type, event) : NULL;
-}
-
-static void sort_events(Sorter *sorter)
-{
-    sort_pointers(sorter->index_end - sorter->count, sorter->count, event_compare, NULL);
-}
-
-static bool store(Sorter *sorter, const Event *event)
-{
-    Arena room = {sorter->room.next, (char *)(sorter->index_end - sorter->count - 1)};
-    const Event *const copy = room.next <= room.end ? record_copy(&room, &event_type, event) : NULL;
-    if (!copy)
-        return false;
-    sorter->room = room;
-    *(sorter->index_end - ++sorter->count) = copy;
-    return true;
-}
-
-static int compare_addresses(const void *a, const void *b, const void *context)
-{
-    (void)context;
-    return COMPARE_NUMBERS((uintptr_t)b, (uintptr_t)a);
-}
-
-/* Ends the stretch earlier, and packs what is left. False if the events are all alike. */
-static bool halve(Sorter *sorter)
-{
-    sort_events(sorter);
-    const void **const events = sorter->index_end - sorter->count;
-    size_t kept = sorter->count / 2;
-    while (kept < sorter->count && event_compare(events[0], events[kept], NULL) == 0)
-        kept++;
-    if (kept == sorter->count)
-        return false;
-    set_bound(&sorter->before, events[kept]);
-
-    /* Lowest address last, so that no copy overwrites an event or a pointer not yet moved. */
-    const size_t count = sorter->count;
-    sort_pointers(events, count, compare_addresses, NULL);
-    sorter->room = sorter->memory;
-    sorter->count = 0;
-    for (size_t i = count; i-- > 0;) {
-        const Event event = *(const Event *)events[i];
-        if (event_compare(&event, sorter->before.event, NULL) < 0)
-            store(sorter, &event);
-    }
-    return true;
-}
-
-static bool put_event(Sink *sink, const RecordType *type, const void *record)
+/* A witness may lie just outside the window, or not name the user. */
+static bool put_to_sort(Sink *sink, const RecordType *type, const void *record)
 {
     Sorter *const sorter = (Sorter *)sink;
+    const Request *const request = sorter->request;
+    const Event *const event = record;
     if (type != &event_type)
         return sink_put(sorter->gaps, type, record);
-    if (sorter->from.event && event_compare(record, sorter->from.event, NULL) < 0)
+    if (!is_or_any(event->kind, request->kind) ||
+        (request->address.data && !slice_equal_nocase(event->address, request->address)) ||
+        (!slice_equal(event->kind, S("login")) && !is_or_any(event->user, request->user)))
         return true;
-    while ((!sorter->before.event || event_compare(record, sorter->before.event, NULL) < 0) &&
-           !store(sorter, record)) {
-        if (!halve(sorter)) {
-            sorter->lost++;
-            break;
-        }
-    }
+    if (!event->time.known)
+        sorter->untimed++;
+    else if (window_holds(window_widen(request->window, SIGHTING_REACH_SECONDS_MAX), event->time))
+        stretch_offer(&sorter->stretch, event);
     return true;
 }
 
-/* An event without a time has no place, with a window or without. */
-static void read_events(Scan scan, const Request *request, Sorter *sorter)
+typedef struct {
+    Sink sink;
+    Sink *next;
+    Slice user;
+} UserFilter;
+
+static bool put_if_users(Sink *sink, const RecordType *type, const void *record)
 {
-    Window window = request->window;
-    window.since = window.since.known ? window.since : (Time){INT64_MIN, true};
-    WindowFilter in_window = window_filter(&sorter->sink, window);
-    EventMaker *const maker = events_begin(&scan.arena, &in_window.sink);
-    if (!scan_check(&scan, S("/"), maker ? OK : ERR_MEMORY))
-        return;
-    scan.sink = &maker->sink;
-    logins_scan(scan, (LogClock){request->zone, request->year});
-    history_scan(scan);
-    files_scan_staging(scan);
-    events_end(maker);
-    if (in_window.untimed)
-        sink_gap(sorter->gaps, S("/"), ERR_UNTIMED,
+    const UserFilter *const filter = (UserFilter *)sink;
+    return (type == &event_type && !is_or_any(((const Event *)record)->user, filter->user)) ||
+           sink_put(filter->next, type, record);
+}
+
+static const void *copy_event(Arena *arena, const void *item)
+{
+    Event event = *(const Event *)item;
+    const Slice origin = event.witnesses.count ? event.witnesses.items[0] : NO_SLICE;
+    event.witnesses.items = event.witnesses.count ? &origin : NULL;
+    return record_copy(arena, &event_type, &event);
+}
+
+static bool send_events(Scan scan, const Request *request)
+{
+    Sink quiet = sink_discarding();
+    Sink *const out = scan.sink;
+    const size_t room = arena_room(&scan.arena);
+    UserFilter users = {{put_if_users, false}, out, request->user};
+    EventMerger merger = event_merger_begin(arena_split(&scan.arena, room / 10), &users.sink);
+    Sorter sorter = {.sink = {put_to_sort}, .gaps = out, .request = request};
+    sorter.stretch = stretch_begin(arena_split(&scan.arena, room / 2), EVENT_BYTES_MAX,
+                                   event_compare, copy_event);
+    scan.sink = &sorter.sink;
+    do {
+        sorter.untimed = 0;
+        if (!read_events(scan, request))
+            return false;
+        sorter.gaps = &quiet;
+        const void *const *const events = stretch_sort(&sorter.stretch);
+        for (size_t i = 0; i < sorter.stretch.count; i++)
+            sink_put(&merger.sink, &event_type, events[i]);
+    } while (!out->enough && stretch_advance(&sorter.stretch));
+    event_merger_end(&merger);
+    if (sorter.untimed)
+        sink_gap(out, S("/"), ERR_UNTIMED,
                  "entries that carry no time are left out (%zu); 'history' and 'logins' list them",
-                 in_window.untimed);
+                 sorter.untimed);
+    if (sorter.stretch.lost)
+        sink_gap(out, S("/"), ERR_MEMORY, "%zu events are left out: %s", sorter.stretch.lost,
+                 status_message(ERR_MEMORY));
+    return true;
+}
+
+typedef struct {
+    Sink sink;
+    Sink *gaps;
+    Periods periods;
+} PeriodFinder;
+
+static bool put_to_periods(Sink *sink, const RecordType *type, const void *record)
+{
+    PeriodFinder *const finder = (PeriodFinder *)sink;
+    sink_put(&finder->periods.sink, type, record);
+    return type != &gap_type || sink_put(finder->gaps, type, record);
+}
+
+static bool send_coverage(Scan scan, const Request *request)
+{
+    PeriodFinder finder = {{put_to_periods, false}, scan.sink, periods_begin(&scan.arena)};
+    scan.sink = &finder.sink;
+    if (!read_events(scan, request))
+        return false;
+    periods_send(&finder.periods, scan.arena, finder.gaps);
+    return true;
 }
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
-    (void)error;
-    Sink quiet = sink_discarding();
-    Sorter sorter = {.sink = {put_event}, .gaps = scan.sink};
-    sorter.from.storage = arena_split(&scan.arena, BOUND_BYTES);
-    sorter.before.storage = arena_split(&scan.arena, BOUND_BYTES);
-    sorter.memory = arena_split(&scan.arena, arena_room(&scan.arena) / 2);
-    sorter.index_end =
-        (const void **)(void *)(sorter.memory.end - (uintptr_t)sorter.memory.end % sizeof(void *));
-    do {
-        set_bound(&sorter.from, sorter.before.event);
-        set_bound(&sorter.before, NULL);
-        sorter.room = sorter.memory;
-        sorter.count = 0;
-        read_events(scan, request, &sorter);
-        sorter.gaps = &quiet;
-        sort_events(&sorter);
-        for (size_t left = sorter.count; left; left--)
-            sink_put(scan.sink, &event_type, *(sorter.index_end - left));
-    } while (sorter.before.event && !scan.sink->enough);
-    if (sorter.lost)
-        sink_gap(scan.sink, S("/"), ERR_MEMORY, "%zu events are left out: %s", sorter.lost,
-                 status_message(ERR_MEMORY));
-    return ANSWERED;
+    if (request->coverage && slice_equal(request->format, S("timesketch"))) {
+        text_add(error, S("--coverage gives no events, so it has no --format timesketch"));
+        return WRONG_USAGE;
+    }
+    if (request->coverage ? send_coverage(scan, request) : send_events(scan, request))
+        return ANSWERED;
+    text_add(error, slice_of(status_message(ERR_MEMORY)));
+    return REFUSED;
 }
+
+static const Param param_user = {"user",
+                                 "user",
+                                 .placeholder = "NAME",
+                                 .kind = PARAM_TEXT,
+                                 .offset = offsetof(Request, user),
+                                 .help = "Only this account's events"};
+static const Param param_kind = {"kind",
+                                 "kind",
+                                 .placeholder = "KIND",
+                                 .kind = PARAM_TEXT,
+                                 .offset = offsetof(Request, kind),
+                                 .choices = EVENT_KINDS,
+                                 .help = "Only events of this kind"};
+static const Param param_coverage = {"coverage", "coverage", .offset = offsetof(Request, coverage),
+                                     .help =
+                                         "In place of the events, the period that each log covers"};
 
 const Tool timeline_tool = {
     .command = "timeline",
     .name = "timeline",
     .guidance = "Use it to tell the story: give `since` and `until` around the time of a finding.",
-    .summary = "Logins, commands and staged files, in the order of their times",
-    .description =
-        "Merges logins, sudo, su and account changes, shell history, and the modification "
-        "times of files below /tmp, /var/tmp and /dev/shm, in UTC order.",
+    .summary = "What every log tells, in the order of its times",
+    .description = "Merges logins, boots, commands, cron's runs, web requests, package changes, "
+                   "the starts of running processes, and the modification times of persistence "
+                   "files and of files below /tmp, /var/tmp and /dev/shm, in UTC order. What "
+                   "several logs tell of is one event, with those logs as its witnesses.",
     .example = "timeline --since 2026-03-14T02:45:00Z --until 2026-03-14T03:00:00Z",
     .subject = "events",
-    .params = PARAMS(&param_since, &param_until, &param_zone, &param_year),
-    .records = RECORDS(&event_type),
+    .params = PARAMS(&param_since, &param_until, &param_user, &param_address, &param_kind,
+                     &param_coverage, &param_zone, &param_year),
+    .records = RECORDS(&event_type, &coverage_type),
     .layout = &table_layout,
+    .timesketch = &timesketch_layout,
     .run = run,
 };

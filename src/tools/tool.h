@@ -30,7 +30,8 @@ typedef struct {
     Needs needs;
     const Param *const *params; /* Besides common_params; NULL if none. */
     const RecordType *const *records;
-    const Layout *layout; /* What --format table means for it. */
+    const Layout *layout;     /* What --format table means for it. */
+    const Layout *timesketch; /* What --format timesketch means for it; NULL if nothing. */
     /* Only for a tool that writes: checks the request and opens its files, so that a person can
      * approve them. With ANSWERED, the collection is the caller's to close. */
     Outcome (*propose)(Scan scan, const Request *request, Collection *collection, Text *error);

@@ -3,17 +3,20 @@
  */
 #include "artifacts/accounts.h"
 #include "artifacts/connections.h"
+#include "artifacts/coverage.h"
 #include "artifacts/files.h"
 #include "artifacts/findings.h"
 #include "artifacts/history.h"
 #include "artifacts/identity.h"
+#include "artifacts/ledger.h"
+#include "artifacts/origins.h"
 #include "artifacts/persistence.h"
 #include "artifacts/processes.h"
 #include "tools/filters.h"
 #include "tools/nearest.h"
 #include "tools/tool.h"
 
-enum { NEAR_SECONDS = 15 * 60, AREAS_MAX = 12 };
+enum { NEAR_SECONDS = 15 * 60, AREAS_MAX = 12, LOG_BYTES_MAX = 256 * 1024 * 1024 };
 
 static const Param param_fail_on = {NULL,
                                     "fail-on",
@@ -38,13 +41,22 @@ typedef struct {
     Tally tallies[AREAS_MAX];
     size_t area_count;
     Time focus;
-    Sink *also[2]; /* Others who want the current area's records. */
+    Periods periods;
+    Disagreements *disagreements;
+    Sink *events; /* Also wants the current area's records; may be NULL. */
 } Triage;
 
 static bool put_record(Sink *sink, const RecordType *type, const void *record)
 {
     Triage *const triage = (Triage *)sink;
     Tally *const tally = &triage->tallies[triage->area_count - 1];
+    if (type == &gap_type || type == &span_type || type == &login_type || type == &command_type)
+        sink_put(&triage->periods.sink, type, record);
+    if (type == &span_type) {
+        if (slice_equal(((const Span *)record)->origin, S("history")))
+            disagreements_note(triage->disagreements, type, record);
+        return true;
+    }
     if (type == &gap_type) {
         const Slice cause = ((const Gap *)record)->cause;
         tally->gaps++;
@@ -52,11 +64,11 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
         tally->unsupported |= slice_equal(cause, slice_of(status_id(ERR_UNSUPPORTED)));
         return sink_put(triage->scan.sink, type, record);
     }
-    tally->records += type != &login_summary_type;
+    tally->records += type != &login_summary_type && type != &log_fault_type;
     if (type != &login_type)
         findings_note(&triage->findings, type, record);
-    for (size_t i = 0; i < COUNT_OF(triage->also) && triage->also[i]; i++)
-        sink_put(triage->also[i], type, record);
+    if (triage->events)
+        sink_put(triage->events, type, record);
     return type != &identity_type || sink_put(triage->scan.sink, type, record);
 }
 
@@ -117,58 +129,88 @@ static void read_around_focus(Triage *triage, Sink *events)
     scan.sink = events;
     history_scan(scan);
 
-    triage->also[0] = events;
+    triage->events = events;
     files_scan_staging(begin_area(triage, "staged files", "files"));
 }
 
-static void read_logins(Triage *triage, Sink *events)
+static void read_logs(Triage *triage, Sink *events)
 {
     const Request *const request = triage->request;
+    triage->events = events;
     Scan scan = begin_area(triage, "logins", "logins");
     LoginSummarizer summarizer = login_summary_begin(&scan.arena);
+    WindowFilter attempts = window_filter(&summarizer.sink, request->window);
     WindowFilter in_window = window_filter(scan.sink, request->window);
     scan.sink = &in_window.sink;
-    triage->also[0] = events;
-    triage->also[1] = &summarizer.sink;
-    logins_scan(scan, (LogClock){request->zone, request->year});
+    scan.log_bytes_max = LOG_BYTES_MAX;
+    ledger_scan(scan, (LedgerRequest){{request->zone, request->year},
+                                      request->window,
+                                      &attempts.sink,
+                                      triage->disagreements});
     window_filter_end(&in_window, "logins");
-    triage->also[0] = triage->also[1] = NULL;
+    disagreements_end(triage->disagreements, scan.arena);
     login_summary_end(&summarizer, &triage->sink);
+}
+
+/* Most hosts audit none, and for them it is no area. */
+static void read_audited_commands(Triage *triage)
+{
+    Scan scan = begin_area(triage, "audited commands", "commands");
+    WindowFilter in_window = window_filter(scan.sink, triage->request->window);
+    scan.sink = &in_window.sink;
+    audit_commands_scan(scan);
+    const Tally *const tally = &triage->tallies[triage->area_count - 1];
+    triage->area_count -= tally->records == 0 && tally->gaps == 0;
 }
 
 static void send_coverage(const Triage *triage)
 {
     for (const Tally *tally = triage->tallies; tally < triage->tallies + triage->area_count;
          tally++) {
-        Coverage coverage = {slice_of(tally->name), tally->gaps ? S("partial") : S("read"),
-                             number((int64_t)tally->records), number((int64_t)tally->gaps)};
+        Coverage coverage = {.area = slice_of(tally->name),
+                             .state = tally->gaps ? S("partial") : S("read"),
+                             .records = number((int64_t)tally->records),
+                             .gaps = number((int64_t)tally->gaps)};
         if (tally->records == 0 && (tally->unsupported || tally->no_source))
             coverage.state = tally->unsupported ? S("unsupported") : S("absent");
         sink_put(triage->scan.sink, &coverage_type, &coverage);
     }
+    periods_send(&triage->periods, triage->scan.arena, triage->scan.sink);
+}
+
+static Outcome refuse_for_memory(Text *error)
+{
+    text_add(error, slice_of(status_message(ERR_MEMORY)));
+    return REFUSED;
 }
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
     Triage triage = {
         .sink = {put_record}, .request = request, .findings = findings_begin(&scan.arena)};
+    triage.periods = periods_begin(&scan.arena);
+    Scan faults = scan;
+    faults.sink = &triage.sink;
+    triage.disagreements = disagreements_begin(&faults);
+    scan.arena = faults.arena;
     triage.scan = scan;
+    if (!triage.disagreements)
+        return refuse_for_memory(error);
     read_state(&triage);
 
     triage.focus = findings_focus(&triage.findings, NEAR_SECONDS);
     Nearest nearest = nearest_begin(&triage.scan.arena, triage.focus, NEAR_SECONDS);
     EventMaker *const events = events_begin(&triage.scan.arena, &nearest.sink);
-    if (!events) {
-        text_add(error, slice_of(status_message(ERR_MEMORY)));
-        return REFUSED;
-    }
+    if (!events)
+        return refuse_for_memory(error);
     events->successes_only = true;
     if (triage.focus.known)
         read_around_focus(&triage, &events->sink);
-    read_logins(&triage, &events->sink);
+    read_logs(&triage, &events->sink);
+    read_audited_commands(&triage);
 
     const Level highest = findings_send(&triage.findings, triage.scan.arena, scan.sink);
-    nearest_send(&nearest, scan.sink);
+    nearest_send(&nearest, triage.scan.arena, scan.sink);
     send_coverage(&triage);
     for (Level level = LEVEL_LOW; level <= highest; level++) {
         if (slice_equal(level_name(level), request->fail_on))
@@ -183,7 +225,8 @@ const Tool triage_tool = {
     .guidance = "Call this first: it says where to look next.",
     .summary = "What deserves a look, and what could not be seen (the default)",
     .description = "Reads the host, its processes, connections, accounts, persistence, history and "
-                   "logins. It gives the findings by level, each with its reason and its source, "
+                   "logins, and sets the logs against each other. It gives the findings by level, "
+                   "each with its reason and its source, "
                    "then the events around them, the coverage and the gaps. Hints are for a person "
                    "to check, and are no verdicts. A window narrows the logins and history alone.",
     .example = "triage --root /mnt/evidence --fail-on high",

@@ -83,7 +83,10 @@ def test_the_timeline_tells_the_night_in_order(root):
     found = [next(i for i, e in enumerate(events) if e["kind"] == kind and text in e["summary"])
              for kind, text in wanted]
     same(found, sorted(found))
-    same(len(events), 14)
+    same(events.where(kind="process").column("pid")[-2:], [drill.PAYLOAD_PID, drill.DELETED_PID])
+    same(sorted(events.where(kind="persistence").column("summary")),
+         sorted([KEYS, PLANTED_CRONTAB, drill.UNIT_PATH]))
+    same(len(events), 19)
 
 
 def test_files(root):

@@ -7,8 +7,9 @@ import os
 import pty
 import re
 import subprocess
+import time
 
-from harness import NATIVE, Skip, ask, corpus, epoch, link, place, program, run, same, write
+from harness import NATIVE, Answer, Skip, ask, corpus, epoch, link, place, program, run, same, write
 
 AUTH = "/var/log/auth.log"
 P = "Mar  3 10:00:00 host1"
@@ -61,6 +62,65 @@ def test_one_attempt_is_one_failure_however_many_lines_tell_of_it(root):
     same(ask(root, "logins").column("action"),
          ["invalid_user", "auth_failure", "login_failed", "su", "su"])
     same(ask(root, "logins", "--summary").column("failed", "invalid_users"), [(1, 1)])
+
+
+def test_a_console_login_is_one_login_on_every_distribution(root):
+    def opened(user, service="login", program="login[5]"):
+        return f"{P} {program}: pam_unix({service}:session): session opened for user {user} by LOGIN(uid=0)\n"
+
+    log(root, opened("debian") + opened("root") + opened("root", "systemd-user", "(systemd)")
+        + f"{P} login[6]: ROOT LOGIN  on '/dev/tty1'\n" + opened("fedora") + ssh("Failed")
+        + f"{P} login[5]: LOGIN ON tty2 BY fedora\n" + opened("last"))
+    answer = ask(root, "logins")
+    same(answer.where(action="login").column("user", "line"),
+         [("debian", 1), ("root", 4), ("fedora", 5), ("last", 8)])
+    same(len(answer.where(action="session_open")), 5)
+
+
+def test_a_ring_in_memory_is_a_gap_that_says_how_to_save_it(root):
+    write(root, "/etc/openwrt_release", "DISTRIB_ID='OpenWrt'\n")
+    assert "logread > FILE" in ask(root, "logins").gaps[0]["reason"]
+    log(root, ssh("Accepted"), "/tmp/log/messages")
+    same(ask(root, "logins").column("source"), ["/tmp/log/messages"])
+    link(root, "/var", "tmp")
+    answer = ask(root, "logins")
+    same((answer.column("source"), answer.gaps), (["/var/log/messages"], []))
+
+
+def piped(root, text, *arguments):
+    return Answer(subprocess.run([*program(), "--root", root, "logins", "--log", "-", "--format=jsonl",
+                                  *arguments], input=text.encode(), capture_output=True, check=True).stdout)
+
+
+def test_a_stray_log_is_read_in_place_of_the_hosts(root):
+    log(root, ssh("Accepted", user="host"))
+    text = ssh("Failed").replace("Mar  3", "Dec 31") + ssh("Accepted")
+    stray = log(root.parent, gzip.compress(text.encode()), "stray")
+    wanted = ["2023-12-31T10:00:00Z", "2024-03-03T10:00:00Z"]
+    answer = ask(root, "logins", "--log", "stray", cwd=root.parent)
+    same((answer.column("time"), answer[0]["source"], answer.gaps), (wanted, "stray", []))
+    same(ask(root, "logins", "--summary", "--log", stray).column("accepted", "failed"), [(1, 1)])
+
+    answer = piped(root, text, "--year", "2023")
+    same((answer.column("time"), answer.causes()), (wanted, [("-", "no_time")]))
+    age = time.time() - epoch(piped(root, ssh("Accepted")).one()["time"])
+    assert -2 * 86400 <= age <= 366 * 86400, age
+    answer = piped(root, "Sun Mar  3 10:00:00 2024 authpriv.notice dropbear[4]: "
+                         "Password auth succeeded for 'root' from 192.0.2.7:4000\n")
+    same((answer.column("time", "address"), answer.gaps), ([(wanted[1], "192.0.2.7")], []))
+
+
+def test_a_stray_log_is_no_way_to_a_credential_file(root):
+    log(root, "")
+    secret = write(root.parent, "other/etc/shadow", ssh("Accepted"))
+    link(root.parent, "innocent", secret)
+    for path in (secret, root.parent / "innocent"):
+        assert b"credential" in run(root, "logins", "--log", path, status=1).stderr
+    with secret.open() as file:
+        done = subprocess.run([*program(), "--root", root, "logins", "--log", "-"], stdin=file,
+                              capture_output=True)
+    same((done.returncode, done.stdout), (1, b""))
+    run(root, "logins", "--log", root.parent / "absent", status=1)
 
 
 def test_repeats_are_counted_and_not_expanded(root):
@@ -139,16 +199,15 @@ def test_no_log_is_a_gap_and_an_empty_one_is_not(root):
     same(ask(root, "logins").causes(), [])
 
 
-def test_binary_logs_are_said_to_be_present(root):
+def test_binary_logs_that_cannot_be_read_are_gaps(root):
     log(root, "")
     files = ["/var/log/wtmp", "/var/log/btmp.1", "/var/log/lastlog", "/var/lib/wtmpdb/wtmp.db",
              "/var/log/audit/audit.log"]
-    for path in files + ["/var/log/journal/ab/system.journal", "/var/log/journal/ab/x.journal~"]:
+    files += ["/var/log/journal/ab/system.journal", "/var/log/journal/ab/x.journal~"]
+    for path in files:
         write(root, path, "x")
     write(root, "/var/log/btmp", "")
-    answer = ask(root, "logins")
-    same(answer.causes(), [(path, "unsupported") for path in ["/var/log/journal"] + files])
-    assert all("present, not parsed" in gap["reason"] for gap in answer.gaps)
+    same(sorted(source for source, _ in ask(root, "logins").causes()), sorted(files))
 
 
 def test_bad_files_are_gaps_and_the_rest_is_whole(root):
@@ -229,7 +288,7 @@ def test_summary_names_the_login_that_followed_failures(root):
     same(first, {"type": "login_summary", "address": "192.0.2.7", "accepted": 3, "failed": 4,
                  "invalid_users": 0, "first_time": "2024-03-03T09:00:00Z", "user": "user1",
                  "last_time": "2024-03-03T11:00:00Z", "success_time": "2024-03-03T10:00:09Z",
-                 "failures_before": 3, "source": AUTH, "line": 6,
+                 "failures_before": 3, "source": AUTH, "line": 6, "offset": None,
                  "hints": ["success_after_failures"]})
     same((second["accepted"], second["failed"], second["hints"]), (0, 1, []))
     late = ask(root, "logins", "--summary", "--since", "2024-03-03T10:00:01Z")
@@ -347,7 +406,8 @@ def test_corpus_first_logins_and_years(root):
              .column("method", "user", "address"),
              re.findall(r"Accepted (\S+) for (\S+) from (\S+)", text))
     log(root, corpus("auth/dissect-secure"))
-    same(ask(root, "logins").column("time"), ["2023-12-31T03:14:00Z", "2024-01-01T13:37:00Z"])
+    same(ask(root, "logins").where(action="session_open").column("time"),
+         ["2023-12-31T03:14:00Z", "2024-01-01T13:37:00Z"])
     log(root, corpus("auth/elastic-ubuntu-auth.log"))
     same(len(ask(root, "logins").where(action="auth_failure")), 343)
 

@@ -1,0 +1,45 @@
+/* Sorts more items than memory holds. Every item is offered again in each pass, and each pass keeps
+ * the next stretch of the order that fits. Items that compare equal stay in one stretch.
+ *
+ *     do {
+ *         ... stretch_offer(&stretch, item) ...
+ *         const void **const items = stretch_sort(&stretch);
+ *     } while (stretch_advance(&stretch));
+ */
+#pragma once
+
+#include "base/arena.h"
+#include "base/sort.h"
+
+/* NULL, with the arena unchanged, when it is full. The copy may overlap the item from below. */
+typedef const void *(*CopyItem)(Arena *arena, const void *item);
+
+typedef struct {
+    Arena storage;
+    const void *item; /* NULL where the stretch is open. */
+} StretchBound;
+
+typedef struct {
+    Compare compare;
+    CopyItem copy;
+    Arena memory, room; /* Items fill it from the start, and pointers to them from the end. */
+    const void **index_end;
+    size_t count;
+    StretchBound from, before;
+    bool crowded; /* Items that compare equal fill it... */
+    size_t lost;  /* ...and so many more of them did not fit. */
+} Stretch;
+
+Stretch stretch_begin(Arena memory, size_t item_bytes_max, Compare compare, CopyItem copy);
+
+/* Whether the item lies within the stretch, which offers may yet shorten. */
+bool stretch_holds(const Stretch *stretch, const void *item);
+
+void stretch_offer(Stretch *stretch, const void *item);
+
+/* The stretch's `count` items: in any order, or in order. */
+const void **stretch_items(const Stretch *stretch);
+const void **stretch_sort(Stretch *stretch);
+
+/* Begins the next pass. False if this one was the last. */
+bool stretch_advance(Stretch *stretch);

@@ -1,0 +1,7 @@
+#pragma once
+
+#include "output/printer.h"
+
+/* A field as one cell, without a separator. Nothing if it is unknown. */
+void csv_write_cell(Printer *printer, const RecordType *type, const Field *field,
+                    const void *record);
