@@ -1,8 +1,10 @@
 /* The first process of a test's virtual machine: it runs what the console asks for.
  *
- * A blob is a 32-bit size and that many bytes. A request is two blobs: a verb and the arguments,
- * each ending in NUL, then stdin. The reply is the wait status, stdout and stderr, as three blobs.
- * The verb "run" waits for the program's end, and "start" until it closes descriptor 3. */
+ * A blob is a 32-bit size and that many bytes. A request is one blob: a verb and the arguments,
+ * each ending in NUL. The reply is the wait status, stdout and stderr, as three blobs.
+ * The verb "run" waits for the program's end, and "start" until it closes descriptor 3.
+ * With "talk", each further blob goes to its stdin and is answered with a line of its stdout, until
+ * an empty one; then comes the reply. */
 #include <fcntl.h>
 #include <net/if.h>
 #include <stdint.h>
@@ -78,25 +80,48 @@ static void set_up(void)
     must(tcsetattr(STDIN_FILENO, TCSANOW, &console));
 }
 
-static int run(char *const *arguments, int waits_for_end)
+static void redirect(int stream, int mode)
 {
-    int ready[2];
-    must(pipe2(ready, O_CLOEXEC));
+    must(dup2(must(open(stream_paths[stream], mode | O_CLOEXEC, 0600)), stream));
+}
+
+static void relay(int peer)
+{
+    for (size_t size = 0; (size = receive_blob(blob, sizeof blob));) {
+        put(peer, blob, size);
+        for (size = 0; size < sizeof blob && read(peer, blob + size, 1) == 1;) {
+            if (blob[size++] == '\n')
+                break;
+        }
+        send_blob(blob, (uint32_t)size);
+    }
+}
+
+static int run(const char *verb, char *const *arguments)
+{
+    const int talks = strcmp(verb, "talk") == 0;
+    int line[2];
+    must(socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, line));
     const pid_t child = must(fork());
     if (child == 0) {
-        for (int stream = 0; stream < STREAMS; stream++) {
-            const int mode = stream == STDIN_FILENO ? O_RDONLY : O_WRONLY | O_CREAT | O_TRUNC;
-            must(dup2(must(open(stream_paths[stream], mode | O_CLOEXEC, 0600)), stream));
+        redirect(STDIN_FILENO, O_RDONLY | O_CREAT);
+        redirect(STDOUT_FILENO, O_WRONLY | O_CREAT | O_TRUNC);
+        redirect(STDERR_FILENO, O_WRONLY | O_CREAT | O_TRUNC);
+        if (talks) {
+            must(dup2(line[1], STDIN_FILENO));
+            must(dup2(line[1], STDOUT_FILENO));
         }
-        must(dup2(ready[1], READY_DESCRIPTOR));
+        must(dup2(line[1], READY_DESCRIPTOR));
         must(execv(arguments[0], arguments));
     }
-    close(ready[1]);
-    char byte = 0;
-    must(read(ready[0], &byte, 1));
-    close(ready[0]);
+    close(line[1]);
+    if (talks)
+        relay(line[0]);
+    else
+        must(read(line[0], blob, 1));
+    close(line[0]);
     int status = 0;
-    must(waitpid(child, &status, waits_for_end ? 0 : WNOHANG));
+    must(waitpid(child, &status, strcmp(verb, "start") == 0 ? WNOHANG : 0));
     return status;
 }
 
@@ -109,12 +134,7 @@ static void serve_request(void)
         words[count++] = request + at;
     must(words[1] ? 0 : -1);
 
-    const int input =
-        must(open(stream_paths[STDIN_FILENO], O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
-    put(input, blob, receive_blob(blob, sizeof blob));
-    close(input);
-
-    const int status = run(words + 1, strcmp(request, "run") == 0);
+    const int status = run(request, words + 1);
     send_blob(&status, sizeof status);
     send_file(stream_paths[STDOUT_FILENO]);
     send_file(stream_paths[STDERR_FILENO]);

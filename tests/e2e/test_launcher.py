@@ -65,6 +65,7 @@ def test_the_launcher_refuses_clearly(root):
         (["--root"], 2, "needs a value"),
         (["--root", root, "--engine", "lxc"], 2, "podman or docker"),
         (["--root", root, "--image", "--privileged"], 2, "not the name of an image"),
+        (["--root", root, "mcp", "--print-config", "codex"], 2, "this script as the command"),
         (["--live", "--gvisor"], 2, "gVisor hides"),
         (["--root", root / "absent"], 1, "not a directory"),
         (["--root", broken], 1, "line break"),

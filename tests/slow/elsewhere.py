@@ -1,8 +1,10 @@
 """Holds a coldread in a container or a virtual machine to the answers of the native build.
 
 A `reader` takes coldread's arguments, runs them on its own view of the root, and gives the
-finished process.
+finished process. An `exchange` sends lines to a running server, and gives its next line.
 """
+import hashlib
+import json
 import re
 import subprocess
 from unittest import mock
@@ -10,7 +12,7 @@ from unittest import mock
 import harness
 import plant as drill
 import test_drill
-from harness import ABOUT_READER, same
+from harness import ABOUT_READER, Answer, same
 
 # A copy of a tree has its own of these, and not every kernel tells a birth time.
 ABOUT_COPY = re.compile(rb'"(?:ctime|atime|birth_time|inode)":[^,}]*')
@@ -50,6 +52,40 @@ def check_every_command(root, reader):
     for name in commands:
         call = [name, *OPERANDS.get(name, []), "--format", "jsonl"]
         same(comparable(reader(*call)), comparable(natively(root, *call)))
+
+
+def check_a_collection(reader):
+    """The reader has a store. It gains the case CLI."""
+    for copied in (True, False):
+        done = reader("collect", "--case", "CLI", "--ticket", "T-1", drill.PAYLOAD_PATH, "--format", "jsonl")
+        assert done.returncode == 0, done
+        Answer(done.stdout).one(sha256=hashlib.sha256(drill.PAYLOAD).hexdigest(), copied=copied)
+
+
+def check_an_mcp_session(root, exchange):
+    """The server has a store. It gains the case MCP, once the form is answered."""
+    def say(*messages):
+        return json.loads(exchange("".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n"
+                                           for message in messages).encode()))
+
+    def call(tool, **arguments):
+        return say({"id": tool, "method": "tools/call", "params": {"name": tool, "arguments": arguments}})
+
+    greeting = say({"id": 1, "method": "initialize", "params": {
+        "protocolVersion": "2025-06-18", "capabilities": {"elicitation": {}},
+        "clientInfo": {"name": "test", "version": "1"}}})
+    same(greeting["result"]["serverInfo"]["name"], "coldread")
+    tools = say({"method": "notifications/initialized"}, {"id": 2, "method": "tools/list"})["result"]["tools"]
+    assert "collect_artifacts" in [tool["name"] for tool in tools]
+    same(call("list_logins")["result"]["structuredContent"]["records"],
+         Answer(natively(root, "logins", "--format", "jsonl").stdout))
+    assert "seccomp" in call("host_summary")["result"]["structuredContent"]["records"][0]["confinement"]
+
+    form = call("collect_artifacts", case_id="MCP", paths=[drill.PAYLOAD_PATH])
+    same(form["method"], "elicitation/create")
+    result = say({"id": form["id"], "result": {"action": "accept", "content": {"ticket": "T-2"}}})["result"]
+    same([record["sha256"] for record in result["structuredContent"]["records"]],
+         [hashlib.sha256(drill.PAYLOAD).hexdigest()])
 
 
 def walls_that_do_not_hold(answer):

@@ -51,19 +51,39 @@ class Guest:
             self.heard += more
         return self.heard[wanted - size:]
 
-    def request(self, verb, arguments, given=b""):
-        words = b"".join(os.fsencode(word) + b"\0" for word in [verb, *arguments])
-        self.qemu.stdin.write(b"".join(struct.pack("<I", len(blob)) + blob for blob in (words, given)))
+    def send(self, blob):
         self.heard = b""
-        status, stdout, stderr = (self.read(*struct.unpack("<I", self.read(4))) for _ in range(3))
-        code = os.waitstatus_to_exitcode(*struct.unpack("<i", status))
-        return subprocess.CompletedProcess(arguments, code, stdout, stderr)
+        self.qemu.stdin.write(struct.pack("<I", len(blob)) + blob)
+
+    def receive(self):
+        return self.read(*struct.unpack("<I", self.read(4)))
+
+    def request(self, *words):
+        self.send(b"".join(os.fsencode(word) + b"\0" for word in words))
+
+    def reply(self, arguments):
+        code = os.waitstatus_to_exitcode(*struct.unpack("<i", self.receive()))
+        return subprocess.CompletedProcess(arguments, code, self.receive(), self.receive())
 
     def start(self, *arguments):
-        assert self.request("start", arguments).returncode == 0, arguments
+        self.request("start", *arguments)
+        assert self.reply(arguments).returncode == 0, arguments
 
-    def run(self, *arguments, given=b""):
-        return self.request("run", ["/bin/coldread", *arguments], given)
+    def run(self, *arguments):
+        self.request("run", "/bin/coldread", *arguments)
+        return self.reply(arguments)
+
+    @contextlib.contextmanager
+    def talk(self, *arguments):
+        def exchange(lines):
+            self.send(lines)
+            return self.receive()
+
+        self.request("talk", "/bin/coldread", *arguments)
+        yield exchange
+        self.send(b"")
+        done = self.reply(arguments)
+        assert done.returncode == 0, done
 
     def ask(self, *arguments, status=0):
         done = self.run(*arguments, "--format", "jsonl")

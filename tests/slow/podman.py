@@ -1,4 +1,5 @@
 """A Podman of the test's own. It runs on a test's live host, so all that it starts ends with the test."""
+import contextlib
 import os
 import subprocess
 
@@ -38,8 +39,8 @@ class Podman:
         for directory in ("/run", "/var/lib"):
             subprocess.run(["mount", "-n", "-t", "tmpfs", "tmpfs", directory], check=True)
 
-    def call(self, *command, given=b""):
-        return subprocess.run(command, env=self.environment, input=given, capture_output=True, timeout=120)
+    def call(self, *command):
+        return subprocess.run(command, env=self.environment, input=b"", capture_output=True, timeout=120)
 
     def engine(self, *arguments):
         done = self.call("podman", *arguments)
@@ -50,8 +51,20 @@ class Podman:
         self.engine("load", "--input", harness.REPOSITORY / "build" / "coldread-image.tar")
         return self
 
-    def launch(self, *arguments, given=b""):
-        return self.call(LAUNCHER, *arguments, given=given)
+    def launch(self, *arguments):
+        return self.call(LAUNCHER, *arguments)
+
+    @contextlib.contextmanager
+    def talk(self, *arguments):
+        def exchange(lines):
+            server.stdin.write(lines)
+            server.stdin.flush()
+            return server.stdout.readline()
+
+        with subprocess.Popen([LAUNCHER, *arguments], env=self.environment, stdin=subprocess.PIPE,
+                              stdout=subprocess.PIPE) as server:
+            yield exchange
+            assert (server.communicate(timeout=60)[0], server.returncode) == (b"", 0)
 
     def ask(self, *arguments, status=0):
         done = self.launch(*arguments, "--format", "jsonl")

@@ -19,6 +19,14 @@ def check_an_image(machine, root):
     same(set(machine.ask(*ROOTED, "walls", "--no-sandbox", status=1).column("state")), {"open"})
 
 
+def check_the_store(machine, root):
+    options = [*ROOTED, "--require-sandbox", "--collect", "/store"]
+    elsewhere.check_a_collection(functools.partial(machine.run, *options))
+    with machine.talk(*options, "mcp") as exchange:
+        elsewhere.check_an_mcp_session(root, exchange)
+    machine.ask("verify", "/store")
+
+
 def check_the_live_host(machine):
     machine.start("/tmp/.hidden/actor", "listen", "7001", "uid", "33")
     actor = machine.ask("processes").one(exe="/tmp/.hidden/actor", uid=33)
@@ -26,6 +34,8 @@ def check_the_live_host(machine):
     triage = machine.ask("triage", "--require-sandbox")
     triage.one(type="host", live=True, confinement_lacking=[])
     same(triage.where(type="finding").column("pid", "level"), [(actor["pid"], "high")])
+    machine.ask("collect", "--collect", "/store", "--case", "LIVE", "--ticket", "T-3", "--pid",
+                str(actor["pid"])).one(copied=True)
 
     # The kernel's own word on the process that reads.
     status = machine.run("read", "/proc/self/status").stdout
@@ -39,6 +49,7 @@ def check_on_a_kernel(build, tree):
     guest.install(build, "actor", tree, "/tmp/.hidden/actor")
     with guest.booted(build, tree) as machine:
         check_an_image(machine, tree / "drill")
+        check_the_store(machine, tree / "drill")
         check_the_live_host(machine)
 
 

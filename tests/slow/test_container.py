@@ -51,6 +51,19 @@ def test_the_walls(host):
 
 
 @on_live_host
+def test_mcp_and_the_store(host):
+    podman, root = Podman(host).load(), planted(host)
+    for number, profile in enumerate(([], ["--as-root"], ["--gvisor"], ["--gvisor", "--as-root"])):
+        store = host.root.parent / f"store {number}, a:b"
+        options = ["--root", root, *profile, "--collect", store]
+        elsewhere.check_a_collection(functools.partial(podman.launch, *options))
+        with podman.talk(*options, "mcp") as exchange:
+            elsewhere.check_an_mcp_session(root, exchange)
+        same(sorted(case.name for case in store.iterdir() if case.is_dir()), ["CLI", "MCP"])
+        harness.run(None, "verify", store, builds=[harness.NATIVE])
+
+
+@on_live_host
 def test_what_nobody_cannot_read_is_a_gap(host):
     podman, root = Podman(host).load(), planted(host, "it's a, \"b\":c")
     gaps = [gap for gap in podman.ask("--root", root, "history").gaps if gap["source"] == HISTORY]
