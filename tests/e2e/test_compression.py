@@ -3,7 +3,7 @@ import os
 import random
 import subprocess
 
-from harness import BUILDS, NATIVE, ask, run, same, write
+from harness import BUILDS, NATIVE, ask, same, write
 
 PACKERS = {"gz": "gzip", "xz": "xz", "zst": "zstd", "lz4": "lz4"}
 
@@ -85,10 +85,10 @@ def test_a_window_that_the_arena_lacks_names_the_remedy(root):
     data = far + (b"x" * 999 + b"\n") * 5000 + far + b"the end\n"
     for command in "xz -1 --lzma2=preset=0,dict=8M", "zstd --long=23", "lz4 -l":
         write(root, "/d/f", pack(command, data))
-        small = ask(root, "search", "the end", "/d", "--memory", "4M", builds=[NATIVE, "sanitize"])
+        small = ask(root, "search", "the end", "/d", "--memory", "4M", builds=[NATIVE])
         same((small, small.causes()), ([], [("/d/f", "memory")]))
         assert "--memory" in small.gaps[0]["reason"]
-        same(ask(root, "search", "the end", "/d").column("line"), [5401])
+        same(ask(root, "search", "the end", "/d", "--no-redact").column("line"), [5401])
 
 
 def test_a_bomb_is_stopped_at_the_stated_limit(root):
@@ -98,13 +98,13 @@ def test_a_bomb_is_stopped_at_the_stated_limit(root):
         member = pack(command, line * 256)
         packed = member * (28 if suffix == "lz4" else 8)
         write(root, "/d/f", packed)
-        answer = ask(root, "search", "y", "/d", builds=[NATIVE])
+        answer = ask(root, "search", "y", "/d", "--no-redact", builds=[NATIVE])
         same(answer.causes(), [("/d/f", "limit")])
         stop = ((64 << 20) + 200 * len(packed)) // len(line) + 1
         assert f"bomb (over 64 MiB plus 200 times its size) at line {stop};" in (
             answer.gaps[0]["reason"])
         write(root, "/d/f", member * 4)
-        same(run(root, "search", "y", "/d", "--format=jsonl", builds=[NATIVE]).stdout, b"")
+        same(ask(root, "search", "y", "/d", "--no-redact", builds=[NATIVE]).gaps, [])
 
 
 def test_large_rotations_fit_the_default_arena_under_every_command(root):

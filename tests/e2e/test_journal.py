@@ -272,3 +272,26 @@ def test_forged_lines_are_marked_and_real_ones_are_not(root):
     write(root, VAR, journal.bytes())
     wanted = [["forged_log_line"] * case[0] for case in cases]
     same(ask(root, "journal").column("hints"), wanted)
+    same(ask(root, "logins").where(origin="journal").column("hints"), wanted)
+
+
+def test_logins_go_through_the_message_parser(root):
+    failed = "Failed password for root from 192.0.2.7 port 4000 ssh2"
+    journal = Journal(compression="zstd")
+    journal.add(0, failed, SYSLOG_IDENTIFIER="sshd-auth", _PID=7, _HOSTNAME="host1")
+    journal.add(1, failed, SYSLOG_IDENTIFIER="app")
+    journal.add(2, ACCEPTED, _COMM="sshd-session", _PID=8)
+    journal.add(3, "pam_unix(cron:session): session opened for user root by (uid=0)", _COMM="cron")
+    journal.add(4, "user1 : TTY=pts/0 ; PWD=/ ; USER=root ; COMMAND=/bin/echo" + " a" * 900,
+                SYSLOG_IDENTIFIER="sudo")
+    journal.add(5, "Suppressed 12 messages from ssh.service", _TRANSPORT="driver")
+    write(root, VAR, journal.bytes())
+    write(root, RUN, journal.bytes())
+    answer = ask(root, "logins")
+    same(answer.column("action", "user", "address", "pid"), [
+        ("login_failed", "root", "192.0.2.7", 7), ("login", "user1", "192.0.2.7", 8),
+        ("session_open", "root", None, None), ("sudo", "user1", None, None)])
+    same(answer.column("time", "origin", "host", "source", "offset")[0],
+         ("2023-11-14T22:13:20Z", "journal", "host1", VAR, journal.entries[0]))
+    same(answer[3]["command"], "/bin/echo" + " a" * 900)
+    assert any("journald dropped lines" in gap["reason"] for gap in answer.gaps)
