@@ -1,6 +1,7 @@
 # make          build/coldread, for this machine; ARCH=aarch64 or armv7 gives build/ARCH/coldread
 # make demo     plant the drill host and triage it
 # make image    build/coldread-image.tar, an OCI image of that binary; it honours ARCH
+# make drill    walk through an investigation of it; PATHS="/a /b" tries more paths
 # make test     every test; ONLY=word runs those with the word in their name
 # make test-slow  the tests under Podman, gVisor and ARM kernels
 # make lint     formatting, static analysis, warnings and layers
@@ -16,7 +17,7 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(JOBS)
 endif
 .DELETE_ON_ERROR:
-.PHONY: all demo image test test-slow test-programs lint lint-checks format docs clean
+.PHONY: all demo drill image test test-slow test-programs lint lint-checks format docs clean
 
 all: $(if $(filter $(ARCH),$(NATIVE)),build/coldread,build/$(ARCH)/coldread)
 
@@ -42,6 +43,21 @@ demo:
 
 $(OUT)/dump_table: $(CORE_OBJECTS)
 
+drill:
+	@toolchain/setup.sh demo
+	@$(MAKE) all
+	@python3 tests/drill/walkthrough.py build/drill $(PATHS)
+
+# The official MCP clients and eslint. Node looks for packages beside a script, so those go there too.
+CLIENTS := $(patsubst tests/%,build/%,$(wildcard tests/clients/*)) build/clients/installed
+
+build/clients/%: tests/clients/%
+	@mkdir -p $(@D) && cp $< $@
+
+build/clients/installed: build/clients/package.json build/clients/package-lock.json
+	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
+	@touch $@
+
 test-programs: all $(OUT)/unit-tests $(RIGS:%=$(OUT)/%) $(OUT)/reference
 
 test:
@@ -49,6 +65,7 @@ test:
 	@toolchain/unpack-package.sh build/journal-remote systemd-journal-remote libmicrohttpd systemd
 	@toolchain/unpack-package.sh build/auditd auditd libauparse
 	@toolchain/unpack-package.sh build/sshd openssh-server libwrap
+	@$(MAKE) --silent $(CLIENTS)
 	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 
@@ -72,10 +89,11 @@ lint:
 	@toolchain/setup.sh lint
 	@$(MAKE) lint-checks
 
-lint-checks: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES)))
+lint-checks: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES))) $(CLIENTS)
 	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
 	shellcheck .ci/run toolchain/*.sh kit/coldread-container
 	/usr/bin/flake8 tests
+	cd build/clients && node_modules/.bin/eslint --max-warnings 0 .
 	toolchain/check-layers.sh src
 
 build/lint/%.ok: % .clang-tidy toolchain/build.mk $(UNPACKED)

@@ -12,6 +12,7 @@ test | test-slow)
         x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu
         arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf qemu-aarch64=qemu-user
         zstd=zstd lz4=lz4 journalctl=systemd
+        node=nodejs npm=npm mkfs.exfat=exfatprogs mount.exfat-fuse=exfat-fuse
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
         ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata"
     [ "$1" = test ] || needs="$needs podman=podman runc=runc runsc=runsc qemu-system-arm=qemu-system-arm"
@@ -20,7 +21,7 @@ test | test-slow)
     ;;
 lint)
     needs="$build_needs /usr/include/stdio.h=libc6-dev clang-format=clang-format
-        clang-tidy=clang-tidy shellcheck=shellcheck /usr/bin/flake8=flake8"
+        clang-tidy=clang-tidy shellcheck=shellcheck /usr/bin/flake8=flake8 node=nodejs npm=npm"
     ;;
 *)
     echo "usage: $0 demo|test|test-slow|lint" >&2

@@ -192,7 +192,7 @@ bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elici
     /* It goes on when the sink has had enough: a closed pipe must not drop an approved file. */
     for (size_t i = 0; i < collection->count; i++) {
         Exhibit *const exhibit = &collection->exhibits[i];
-        Receipt receipt;
+        Receipt receipt = {0};
         bool changed = false;
         exhibit->file.pulse = host_pulse(scan.host);
         const char *failure = status_message(ERR_MEMORY);

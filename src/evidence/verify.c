@@ -201,7 +201,8 @@ Status store_verify(Scan scan, const char *directory, size_t *differences)
     if (status != OK)
         return status;
     Check store = {.scan = scan};
-    const bool is_case = type_of(&store, S("/" MANIFEST_NAME)) == FILE_REGULAR;
+    const bool is_case = type_of(&store, S("/" MANIFEST_NAME)) == FILE_REGULAR ||
+                         type_of(&store, S("/" SUMS_NAME)) == FILE_REGULAR;
     if (is_case)
         store.differences = verify_case(scan, S("/"));
     else

@@ -7,6 +7,14 @@ sys.dont_write_bytecode = True
 import harness  # noqa: E402
 
 
+def tutorial(directory):
+    """The walk-through, without the manifest's values that differ from run to run."""
+    text = subprocess.check_output(
+        [sys.executable, harness.REPOSITORY / "tests/drill/walkthrough.py", directory], text=True)
+    return re.sub(r'"(time|ctime|birth_time|uid|gid|previous(?=":")|record_sha256)":[^,}]+', r'"\1":...',
+                  text)
+
+
 def generate(root):
     """Each file's path, with what it should hold."""
     subprocess.run([sys.executable, harness.REPOSITORY / "tests/drill/plant.py", root], check=True)
@@ -14,7 +22,8 @@ def generate(root):
     readme = harness.REPOSITORY / "README.md"
     before, after = re.split(r"(?<=```text\n).*?(?=```)", readme.read_text(), 1, re.DOTALL)
     reference = subprocess.check_output(harness.program(name="reference"), text=True)
-    return {readme: before + demo + after, harness.REPOSITORY / "docs/reference.md": reference}
+    return {readme: before + demo + after, harness.REPOSITORY / "docs/reference.md": reference,
+            harness.REPOSITORY / "docs/tutorial.md": tutorial(root.parent)}
 
 
 if __name__ == "__main__":
