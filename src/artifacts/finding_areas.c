@@ -83,6 +83,20 @@ static bool of_address(const void *record, Finding *finding, Text *buffer)
     return summary->failures_before.value <= TYPING_SLIPS_MAX;
 }
 
+static bool of_login(const void *record, Finding *finding, Text *buffer)
+{
+    const Login *const login = record;
+    text_add_login(buffer, login);
+    *finding = (Finding){.subject = login->source,
+                         .user = login->user,
+                         .time = login->time,
+                         .evidence = text_slice(buffer),
+                         .source = login->source,
+                         .line = login->line,
+                         .offset = login->offset};
+    return login->command.data != NULL;
+}
+
 static bool of_log(const void *record, Finding *finding, Text *buffer)
 {
     const LogFault *const fault = record;
@@ -110,5 +124,5 @@ const FindingArea finding_areas[FINDING_AREAS] = {
     {&process_type, "processes", of_process},    {&persistence_type, "persistence", of_persistence},
     {&command_type, "history", of_command},      {&account_type, "accounts", of_account},
     {&login_summary_type, "logins", of_address}, {&identity_type, "host", of_host},
-    {&log_fault_type, "logins", of_log},
+    {&log_fault_type, "logins", of_log},         {&login_type, "logins", of_login},
 };

@@ -14,6 +14,7 @@ typedef struct {
     Finding *finding;
     size_t area;
     Level level, evidence_level;
+    int32_t first_lines[HINT_COUNT]; /* Where each hint was first met; 0 if that has no number. */
 } Kept;
 
 /* Two medium signs together are a high one. */
@@ -29,14 +30,17 @@ static Level level_of(Hints hints, bool everyday)
 }
 
 /* Cut between words, since half a secret would not be known for one. */
-static Slice shorten(Slice text)
+static Slice shorten(Slice text, Text *buffer)
 {
     if (text.size <= EVIDENCE_BYTES_MAX)
         return text;
-    text.size = EVIDENCE_BYTES_MAX;
-    while (text.size && (uint8_t)text.data[text.size - 1] > ' ')
-        text.size--;
-    return text;
+    size_t size = EVIDENCE_BYTES_MAX;
+    while (size && slice_find_byte(S(" \t\n\0;|"), text.data[size - 1]) == NOT_FOUND)
+        size--;
+    const size_t mark = buffer->size;
+    text_add(buffer, slice_head(text, size));
+    text_add(buffer, S(" [... cut]"));
+    return text_since(buffer, mark);
 }
 
 Findings findings_begin(Arena *arena)
@@ -92,6 +96,7 @@ static void keep(Findings *findings, size_t area, Finding finding, bool everyday
     if (kept && hints_have(finding.hints, HINT_near_finding) !=
                     hints_have(kept->finding->hints, HINT_near_finding))
         return;
+    const Hints own = finding.hints;
     finding.entries = number(kept ? kept->finding->entries.value + 1 : 1);
     hints_merge(&finding.hints, kept ? kept->finding->hints : (Hints){0});
 
@@ -104,7 +109,7 @@ static void keep(Findings *findings, size_t area, Finding finding, bool everyday
         if (!kept)
             return;
         findings->counts[area][level]++;
-        *kept = (Kept){copy, area, level, level};
+        *kept = (Kept){copy, area, level, level, {0}};
     } else if (level > kept->evidence_level ||
                (level == kept->evidence_level && arena_room(arena) > findings->reserve)) {
         /* Of equals the latest is shown, since entries are added at a file's end. */
@@ -114,7 +119,12 @@ static void keep(Findings *findings, size_t area, Finding finding, bool everyday
     }
     kept->finding->entries = finding.entries;
     kept->finding->hints = finding.hints;
-    kept->level = level_of(finding.hints, everyday);
+    const Level together = level_of(finding.hints, everyday);
+    kept->level = together > kept->level ? together : kept->level;
+    for (HintId id = 0; id < HINT_COUNT; id++) {
+        if (hints_have(own, id) && !kept->first_lines[id] && finding.line.value <= INT32_MAX)
+            kept->first_lines[id] = (int32_t)finding.line.value;
+    }
 }
 
 void findings_note(Findings *findings, const RecordType *type, const void *record)
@@ -132,8 +142,9 @@ void findings_note(Findings *findings, const RecordType *type, const void *recor
         const bool everyday = finding_areas[area].describe(record, &finding, &buffer);
         finding.area = slice_of(finding_areas[area].name);
         finding.hints = FIELD_VALUE(Hints, field, record);
-        finding.evidence = shorten(finding.evidence);
-        finding.cmdline = shorten(finding.cmdline);
+        TEXT_LOCAL(shortened, 3 * EVIDENCE_BYTES_MAX);
+        finding.evidence = shorten(finding.evidence, &shortened);
+        finding.cmdline = shorten(finding.cmdline, &shortened);
         keep(findings, area, finding, everyday);
     }
 }
@@ -145,9 +156,10 @@ Time findings_focus(const Findings *findings, int64_t reach_seconds)
     for (const MapEntry *a = findings->by_subject.first; a; a = a->next) {
         const Kept *const centre = a->value;
         const Time time = centre->finding->time;
-        if (centre->level != LEVEL_HIGH || !time.known)
+        if (centre->level < LEVEL_MEDIUM || !time.known)
             continue;
-        size_t near = 0;
+        /* No number of medium findings outweighs one that is high. */
+        size_t near = centre->level == LEVEL_HIGH ? SIZE_MAX / 2 : 0;
         for (const MapEntry *b = findings->by_subject.first; b; b = b->next) {
             const Kept *const other = b->value;
             near += window_holds(window_around(time, reach_seconds), other->finding->time)
@@ -179,6 +191,8 @@ static void send_finding(const Kept *kept, Sink *sink)
         if (hints_have(finding.hints, id)) {
             text_add(&why, why.size ? S("; ") : S(""));
             text_add(&why, hint_describe(id).reason);
+            if (kept->first_lines[id] && finding.entries.value > 1 && id != HINT_near_finding)
+                text_format(&why, " (line %ld)", (long)kept->first_lines[id]);
         }
     }
     finding.level = level_name(kept->level);

@@ -25,7 +25,7 @@
 RECORD_DECLARE(Finding, FINDING_FIELDS, finding_type);
 
 /* For each level of each area, so that a flood of decoys pushes out only its own kind. */
-enum { FINDINGS_MAX = 200, FINDING_AREAS = 7 };
+enum { FINDINGS_MAX = 200, FINDING_AREAS = 8 };
 
 typedef struct {
     Arena arenas[FINDING_AREAS];
@@ -40,7 +40,7 @@ Findings findings_begin(Arena *arena);
 /* Makes a finding of a record that has hints, or adds to the one that its subject has. */
 void findings_note(Findings *findings, const RecordType *type, const void *record);
 
-/* The time that most of the high findings lie close to; unknown if none has a time. */
+/* The time of a high finding, or else of a medium one, that most others lie close to. */
 Time findings_focus(const Findings *findings, int64_t reach_seconds);
 
 /* Highest first, then by time. Returns the highest level. */

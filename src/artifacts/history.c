@@ -23,6 +23,7 @@ static const struct {
     {".config/fish/fish_history", SHELL_FISH},
     {".local/share/fish/fish_history", SHELL_FISH},
     {".ash_history", SHELL_ASH},
+    {".sh_history", SHELL_ASH},
     {".mysql_history", SHELL_MYSQL},
     {".mariadb_history", SHELL_MYSQL},
     {".psql_history", SHELL_PSQL},

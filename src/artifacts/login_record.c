@@ -15,6 +15,11 @@ static Hints event_hints(const AuthEvent *event)
     Hints hints = {0};
     if (event->action == AUTH_SUDO || event->action == AUTH_CRON_RUN)
         hints = command_hints(event->command);
+    /* Older versions of sudo log a shell's script without its quotes. */
+    const size_t script =
+        event->action == AUTH_SUDO ? slice_find(event->command, S("sh -c ")) : NOT_FOUND;
+    if (script != NOT_FOUND)
+        hints_merge(&hints, command_hints(slice_skip(event->command, script + S("sh -c ").size)));
     if (event->action == AUTH_ACCOUNT_CHANGE && !slice_equal(event->user, S("root")) &&
         (slice_matches(event->detail, S("new user: name=*, UID=0, *")) ||
          slice_matches(event->detail, S("change user '*' UID from '*' to '0'"))))

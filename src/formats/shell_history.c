@@ -48,6 +48,14 @@ static bool could_be_in_key(Slice line)
            slice_matches_any(line, "*-----END* Proc-Type:* DEK-Info:*");
 }
 
+/* A pasted key opens with its marker at the end of a line; a mention of one goes on. */
+static void follow_key_block(HistoryParser *parser, Slice line)
+{
+    if (slice_contains(line, S("PRIVATE")) && slice_contains(line, S("KEY")))
+        parser->in_key_block =
+            slice_ends(slice_trim(line), S("-----")) && !slice_contains(line, S("-----END"));
+}
+
 /* A session without stamps adds its commands straight after another's last, where they look like
  * that one's later lines. So a line joins a stamped command only if the grammar asks for more.
  * Elsewhere each line is a command, as it is to bash; but a pasted private key stays whole, or the
@@ -68,8 +76,7 @@ static void add_bash_line(HistoryParser *parser, Slice line, int64_t number)
     begin_line(parser, line, number);
     text_add(&parser->command, line);
     parser->unfinished = parser->time.known && shell_nesting_add(&parser->nesting, line);
-    if (slice_contains(line, S("PRIVATE KEY")))
-        parser->in_key_block = !slice_contains(line, S("-----END"));
+    follow_key_block(parser, line);
 }
 
 /* ": 1700000000:0;" */
@@ -154,8 +161,7 @@ static void add_plain_line(HistoryParser *parser, Slice line, int64_t number)
     if (!parser->in_key_block || !could_be_in_key(line))
         history_flush(parser);
     begin_line(parser, line, number);
-    if (slice_contains(line, S("PRIVATE")) && slice_contains(line, S("KEY-----")))
-        parser->in_key_block = !slice_contains(line, S("-----END"));
+    follow_key_block(parser, line);
     while (line.size) {
         char byte = line.data[0];
         if (parser->is_libedit)

@@ -12,9 +12,9 @@ typedef struct {
     HeldGaps gaps;
     size_t gaps_dropped;
     Text line;
-    size_t findings, high_findings, events;
+    size_t findings, events;
     size_t unshown[LEVEL_HIGH + 1];
-    bool findings_closed;
+    bool findings_closed, has_focus;
     Text coverage, periods;
     /* The files of one origin, as far as they have come. */
     char origin[16];
@@ -114,7 +114,8 @@ static void put_finding(Printer *printer, Report *report, const Finding *finding
     Level level = LEVEL_HIGH;
     while (level > LEVEL_LOW && !slice_equal(level_name(level), finding->level))
         level--;
-    report->high_findings += level == LEVEL_HIGH && finding->time.known;
+    report->has_focus |=
+        level > LEVEL_LOW && finding->time.known && !slice_equal(finding->area, S("logins"));
     if (report->findings++ >= SCREEN_FINDINGS_MAX && on_screen(printer)) {
         report->unshown[level]++;
         return;
@@ -134,8 +135,6 @@ static void put_finding(Printer *printer, Report *report, const Finding *finding
     write_line(printer, INDENT, true);
 
     add(printer, "", "", type, "why", finding);
-    if (finding->entries.value > 1 && !hints_have(finding->hints, HINT_near_finding))
-        text_format(&report->line, " (%lld entries)", (long long)finding->entries.value);
     write_indented(printer, true);
 
     add(printer, "", "> ", type, finding->exe.data ? "exe" : "cmdline", finding);
@@ -164,7 +163,7 @@ static void put_event(Printer *printer, Report *report, const Event *event)
 {
     close_findings(printer, report);
     if (report->events++ == 0)
-        write_heading(printer, report->high_findings ? "Around then" : "Latest logins",
+        write_heading(printer, report->has_focus ? "Around then" : "Latest logins",
                       ": 'coldread timeline' has the rest");
     add(printer, "", "  ", &event_type, "time", event);
     text_format(&report->line, "  %-7.*s", SLICE_ARG(event->kind));

@@ -65,7 +65,8 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
         return sink_put(triage->scan.sink, type, record);
     }
     tally->records += type != &login_summary_type && type != &log_fault_type;
-    if (type != &login_type)
+    /* A forged line is a finding of the comparison of the logs. */
+    if (type != &login_type || !hints_have(((const Login *)record)->hints, HINT_forged_log_line))
         findings_note(&triage->findings, type, record);
     if (triage->events)
         sink_put(triage->events, type, record);
@@ -98,19 +99,23 @@ static void read_state(Triage *triage)
 
 typedef struct {
     Sink sink;
-    Findings *findings;
+    Findings *findings; /* NULL while counting. */
     Window window;
+    size_t entries, changed;
 } NearChanges;
 
 static bool put_if_changed_then(Sink *sink, const RecordType *type, const void *record)
 {
-    const NearChanges *const near = (NearChanges *)sink;
+    NearChanges *const near = (NearChanges *)sink;
     if (type != &persistence_type)
         return true;
     Persistence entry = *(const Persistence *)record;
     /* What is under /run is written at every boot. */
-    if (hints_level(entry.hints) == LEVEL_NONE && window_holds(near->window, entry.mtime) &&
-        !path_within(entry.source, S("/run"))) {
+    const bool changed =
+        window_holds(near->window, entry.mtime) && !path_within(entry.source, S("/run"));
+    near->entries++;
+    near->changed += changed;
+    if (near->findings && changed && hints_level(entry.hints) == LEVEL_NONE) {
         hints_add(&entry.hints, HINT_near_finding);
         findings_note(near->findings, type, &entry);
     }
@@ -121,11 +126,14 @@ static bool put_if_changed_then(Sink *sink, const RecordType *type, const void *
 static void read_around_focus(Triage *triage, Sink *events)
 {
     NearChanges near = {{put_if_changed_then, false},
-                        &triage->findings,
-                        window_around(triage->focus, NEAR_SECONDS)};
+                        .window = window_around(triage->focus, NEAR_SECONDS)};
     Scan scan = triage->scan;
     scan.sink = &near.sink;
     persistence_scan(scan);
+    /* Where most changed at once, it was an installation or a copy, and singles nothing out. */
+    near.findings = &triage->findings;
+    if (near.changed && 2 * near.changed <= near.entries)
+        persistence_scan(scan);
     scan.sink = events;
     history_scan(scan);
 
