@@ -13,7 +13,8 @@
     X(ERR_MOUNT, "mount_skipped", \
       "skipped a network, FUSE or automount file system (--enter-mounts reads it)") \
     X(ERR_MOUNT_UNSEEN, "mount_skipped", \
-      "mounted since coldread started, or unbindable: start it again, or pass --no-sandbox") \
+      "mounted or unmounted since coldread started, or unbindable: start it again, or pass " \
+      "--no-sandbox") \
     X(ERR_LOOP, "link_loop", "a loop of symbolic links") \
     X(ERR_BROKEN_LINK, "broken_link", "a symbolic link whose target is not in the root") \
     X(ERR_NULL_LINK, "null_link", "a symbolic link to /dev/null") \

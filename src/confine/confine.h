@@ -38,9 +38,10 @@ typedef enum {
 
 typedef struct {
     Standing standings[MECHANISM_COUNT];
+    const char *other_capability; /* Why one beyond the profile's was kept; NULL if none was. */
 } Confinement;
 
-/* Those that the profile may keep, as bits. */
+/* The profile's own, as bits. */
 uint64_t confine_capabilities(const Plan *plan);
 
 /* There is no way back. */

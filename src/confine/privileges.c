@@ -13,6 +13,9 @@ enum { CAPABILITY_VERSION_3 = 0x20080522, CAPABILITIES_MAX = 64, NOBODY = 65534 
  * lies in the range that systemd leaves unused, above the ids of containers. */
 #define UNUSED_UIDS 0x70000000U
 
+#define MAY_READ_ALL \
+    (CAPABILITY_BIT(CAPABILITY_DAC_READ_SEARCH) | CAPABILITY_BIT(CAPABILITY_DAC_OVERRIDE))
+
 /* The kernel's structures: the sets come as two halves. */
 typedef struct {
     uint32_t version;
@@ -46,10 +49,25 @@ uint64_t confine_capabilities(const Plan *plan)
 {
     if (plan->profile == PROFILE_WRITER)
         return CAPABILITY_BIT(CAPABILITY_DAC_OVERRIDE);
-    uint64_t wanted = CAPABILITY_BIT(CAPABILITY_DAC_READ_SEARCH);
-    wanted |= plan->profile == PROFILE_LIVE ? CAPABILITY_BIT(CAPABILITY_SYS_PTRACE) : 0;
-    /* Without a read-only mount, O_NOATIME is all that keeps access times, and it needs this. */
-    return wanted | (plan->atimes_safe ? 0 : CAPABILITY_BIT(CAPABILITY_FOWNER));
+    return CAPABILITY_BIT(CAPABILITY_DAC_READ_SEARCH) |
+           (plan->profile == PROFILE_LIVE ? CAPABILITY_BIT(CAPABILITY_SYS_PTRACE) : 0);
+}
+
+static uint64_t choose_kept(const Plan *plan, uint64_t held, Confinement *result)
+{
+    uint64_t kept = held & confine_capabilities(plan);
+    if (plan->profile == PROFILE_WRITER)
+        return kept;
+    if (!plan->atimes_safe && (held & CAPABILITY_BIT(CAPABILITY_FOWNER))) {
+        kept |= CAPABILITY_BIT(CAPABILITY_FOWNER);
+        result->other_capability = "with no read-only mount, sparing access times needs CAP_FOWNER";
+    }
+    /* As in a container with Docker's default set. */
+    if ((held & MAY_READ_ALL) == CAPABILITY_BIT(CAPABILITY_DAC_OVERRIDE)) {
+        kept |= CAPABILITY_BIT(CAPABILITY_DAC_OVERRIDE);
+        result->other_capability = "with no CAP_DAC_READ_SEARCH, reading needs CAP_DAC_OVERRIDE";
+    }
+    return kept;
 }
 
 static Standing leave_root(void)
@@ -71,7 +89,7 @@ void privileges_drop(const Plan *plan, Confinement *result)
 {
     uint64_t held = 0;
     const bool known = capabilities_held(&held);
-    const uint64_t kept = held & confine_capabilities(plan);
+    const uint64_t kept = choose_kept(plan, held, result);
 
     /* This needs a capability that is about to go, and fails harmlessly without it. */
     for (unsigned long number = 0; held && number < CAPABILITIES_MAX; number++) {
@@ -80,8 +98,7 @@ void privileges_drop(const Plan *plan, Confinement *result)
     }
 
     /* Another user reads as much as root only with the capability, and only if it can be set. */
-    const bool can_read_as_another =
-        known && (kept & CAPABILITY_BIT(CAPABILITY_DAC_READ_SEARCH)) && keep_only(held);
+    const bool can_read_as_another = known && (kept & MAY_READ_ALL) && keep_only(held);
     Standing *const not_root = &result->standings[MECHANISM_not_root];
     if (geteuid() != 0 && getuid() != 0)
         *not_root = IN_FORCE;

@@ -224,13 +224,14 @@ ProbeResult probe_run(Probe probe, const ProbeTargets *targets, void (*prepare)(
     return result;
 }
 
-bool probe_was_denied(int error)
+bool probe_was_denied(Probe probe, int error)
 {
-    static const int refusals[] = {EPERM,  EACCES,      EROFS,    ENOMEM,        EAGAIN,
-                                   ENOSPC, ENETUNREACH, ENETDOWN, EADDRNOTAVAIL, EAFNOSUPPORT};
+    static const int refusals[] = {EPERM,       EACCES,   EROFS,         ENOMEM,      EAGAIN,
+                                   ENETUNREACH, ENETDOWN, EADDRNOTAVAIL, EAFNOSUPPORT};
     for (size_t i = 0; i < COUNT_OF(refusals); i++) {
         if (error == refusals[i])
             return true;
     }
-    return false;
+    /* That is how the kernel refuses a namespace. For a write, it is only a full disk. */
+    return error == ENOSPC && probe == PROBE_GAIN_PRIVILEGES;
 }

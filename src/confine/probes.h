@@ -47,4 +47,4 @@ ProbeResult probe_run(Probe probe, const ProbeTargets *targets, void (*prepare)(
                       void *argument);
 
 /* Whether the error is a refusal, and not a sign that the probe itself was at fault. */
-bool probe_was_denied(int error);
+bool probe_was_denied(Probe probe, int error);

@@ -21,8 +21,9 @@ static const char *set_path(ProbePath *path, Slice directory, const char *name)
     return path->text;
 }
 
-static void find_binary(ProbePath *binary)
+void rig_find_binary(Rig *rig)
 {
+    ProbePath *const binary = &rig->targets.binary;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over. */
     const char *const as_started = (const char *)getauxval(AT_EXECFN);
     if (readlink("/proc/self/exe", binary->text, sizeof binary->text - 1) <= 0)
@@ -32,7 +33,6 @@ static void find_binary(ProbePath *binary)
 int rig_build(Rig *rig, const char *scratch)
 {
     ProbeTargets *const targets = &rig->targets;
-    find_binary(&targets->binary);
     targets->outside = targets->binary;
     if (!scratch) {
         set_path(&targets->places[PROBE_WRITE_BESIDE_BINARY],

@@ -9,6 +9,9 @@ typedef struct {
     ProbePath host;      /* Stands for the root. */
 } Rig;
 
+/* The first step. */
+void rig_find_binary(Rig *rig);
+
 /* With `scratch`, every target lies below it. Without, the rig is made in /tmp, and the writes to
  * /tmp and beside the binary are tried there for real. Gives an errno value if nothing was made. */
 int rig_build(Rig *rig, const char *scratch);

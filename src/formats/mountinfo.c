@@ -18,9 +18,9 @@ static Slice unescape(Slice s, Text *buffer)
 bool mountinfo_parse(Slice line, Text *buffer, Mount *mount)
 {
     text_clear(buffer);
-    mount->id = slice_take_word(&line);
     for (int skipped = 0; skipped < 2; skipped++)
         slice_take_word(&line);
+    mount->device = slice_take_word(&line);
     mount->root = unescape(slice_take_word(&line), buffer);
     mount->point = unescape(slice_take_word(&line), buffer);
     mount->options = slice_take_word(&line);

@@ -8,7 +8,7 @@ typedef struct {
     Slice point;
     Slice type;
     Slice options;
-    Slice id, tags;      /* mountinfo only: its number, and the likes of "shared:1". */
+    Slice device, tags;  /* mountinfo only: "8:1", and the likes of "shared:1". */
     Slice root;          /* mountinfo only: what part of the file system is mounted. */
     Slice super_options; /* mountinfo only. */
 } Mount;

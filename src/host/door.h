@@ -4,12 +4,7 @@
 #include "base/map.h"
 #include "host/host.h"
 
-enum {
-    NAME_BYTES_MAX = 255,
-    CREDENTIAL_INODES_MAX = 512,
-    KNOWN_DEVICES_MAX = 32,
-    PINNED_MOUNTS_MAX = 4096
-};
+enum { NAME_BYTES_MAX = 255, CREDENTIAL_INODES_MAX = 512, KNOWN_DEVICES_MAX = 32 };
 
 /* With PathFlags: the file is about to be read, so its names matter. */
 enum { PATH_TO_READ = 1 << 7 };
@@ -28,10 +23,16 @@ typedef struct {
     char real_path_storage[PATH_BYTES_MAX];
 
     /* A read-only copy of the mounts has only those that were there when it was made. */
-    bool is_copy, knows_mounts;
-    uint64_t mounts[PINNED_MOUNTS_MAX];
-    size_t mount_count;
+    bool is_copy;
+    Map mounts; /* A digest of each one's line in mountinfo, to its PinnedMount. */
+    Arena mounts_arena;
+    size_t readings; /* Of mountinfo, so far. */
 } Pin;
+
+typedef struct {
+    Status why;  /* OK once a harmless mount has covered it. */
+    bool is_own; /* By this machine's mountinfo, which a tree's cannot overrule. */
+} SkippedMount;
 
 struct Host {
     Pin *pin; /* NULL unless this is the pinned root. */
@@ -39,7 +40,7 @@ struct Host {
     Slice real_path; /* The root as the kernel names it to this process; empty for "/". */
     size_t atimes_at_risk;
     Pulse *pulse;
-    Map skipped_mounts; /* Mount point to the Status that says why, or OK. */
+    Map skipped_mounts; /* Mount point to its SkippedMount. */
 
     /* The directories of the latest path stay open: the next path mostly shares them, and ".."
      * is a step back along them, so it never asks the kernel for a parent. */

@@ -11,18 +11,51 @@ typedef struct {
     bool enter_all;
 } Learning;
 
-/* The first reading of mountinfo comes straight after the copy was made, and says what is in it. */
+typedef struct {
+    Slice point;
+    size_t last_reading;
+} PinnedMount;
+
+/* The first reading of mountinfo comes straight after the copy was made, and says what is in it.
+ * A mount's id may be used again, but not its device while the copy holds that. */
 static bool is_in_copy(Pin *pin, const Mount *mount)
 {
-    const uint64_t identity = map_hash(mount->id) + 3 * map_hash(mount->point);
+    const uint64_t identity =
+        map_hash(mount->device) + 3 * map_hash(mount->point) + 5 * map_hash(mount->root);
     if (slice_contains(mount->tags, S("unbindable")))
         return false;
-    if (!pin->knows_mounts && pin->mount_count < PINNED_MOUNTS_MAX)
-        pin->mounts[pin->mount_count++] = identity;
-    bool found = !pin->knows_mounts || pin->mount_count == PINNED_MOUNTS_MAX;
-    for (size_t i = 0; i < pin->mount_count && !found; i++)
-        found = pin->mounts[i] == identity;
-    return found;
+    PinnedMount *pinned = map_find(&pin->mounts, KEY_OF(identity));
+    Slice point = mount->point;
+    if (!pinned && pin->readings == 0 && arena_keep(&pin->mounts_arena, &point))
+        pinned = MAP_PUT(&pin->mounts, &pin->mounts_arena, KEY_OF(identity), PinnedMount);
+    if (pinned)
+        *pinned = (PinnedMount){pinned->point.data ? pinned->point : point, pin->readings};
+    return pinned || pin->readings == 0;
+}
+
+/* False when the arena is full. */
+static bool note(Learning *learning, Slice point, SkippedMount verdict)
+{
+    Map *const mounts = &learning->host->skipped_mounts;
+    SkippedMount *const known = verdict.why != OK
+                                    ? MAP_PUT(mounts, &learning->keep, point, SkippedMount)
+                                    : map_find(mounts, point);
+    if (known && (verdict.is_own || !known->is_own || known->why == OK))
+        *known = verdict;
+    return known || verdict.why == OK;
+}
+
+/* What has been unmounted since is still in the copy, and would answer in place of the host. */
+static bool note_vanished(Learning *learning, Pin *pin)
+{
+    bool fits = true;
+    for (const MapEntry *entry = pin->mounts.first; entry; entry = entry->next) {
+        const PinnedMount *const pinned = entry->value;
+        if (pinned->last_reading != pin->readings)
+            fits &= note(learning, pinned->point, (SkippedMount){ERR_MOUNT_UNSEEN, true});
+    }
+    pin->readings++;
+    return fits;
 }
 
 static Status judge(const Learning *learning, const Mount *mount, bool is_own)
@@ -48,18 +81,12 @@ static Status learn_from(Learning *learning, Scan scan, Slice path, bool is_own)
         if (!mountinfo_parse(line.text, &buffer, &mount) || !path_within(mount.point, prefix))
             continue;
         mount.point = slice_skip(mount.point, prefix.size);
-        const Status skip = judge(learning, &mount, is_own);
-        Status *const skipped =
-            skip != OK ? MAP_PUT(&host->skipped_mounts, &learning->keep, mount.point, Status)
-                       : map_find(&host->skipped_mounts, mount.point);
-        if (skipped)
-            *skipped = skip;
-        else if (skip != OK)
+        if (!note(learning, mount.point, (SkippedMount){judge(learning, &mount, is_own), is_own}))
             status = ERR_MEMORY;
     }
     lines_close(&lines);
-    if (is_own && host->pin)
-        host->pin->knows_mounts = true;
+    if (is_own && host->pin && !note_vanished(learning, host->pin))
+        status = ERR_MEMORY;
     return status;
 }
 

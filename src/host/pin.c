@@ -8,6 +8,7 @@
 #include "host/door.h"
 
 static Pin pin = {.descriptor = -1};
+static uint64_t mounts_memory[128 * KIB];
 
 Pin *pin_find(const char *root)
 {
@@ -17,6 +18,11 @@ Pin *pin_find(const char *root)
 bool pin_reader_was_root(void)
 {
     return pin.was_root || geteuid() == 0;
+}
+
+bool host_pin_holds(Slice path)
+{
+    return pin.real_path.data && path_within(path, pin.real_path);
 }
 
 void host_pin_readable(const char *path, Plan *plan)
@@ -68,5 +74,6 @@ void host_pin(const char *root, bool read_only, Plan *plan)
         close(pin.descriptor);
         pin.descriptor = plan->directory = view;
         pin.is_copy = true;
+        pin.mounts_arena = arena_over(mounts_memory, sizeof mounts_memory);
     }
 }

@@ -9,5 +9,8 @@
  * `read_only`, later reads go through a read-only copy of its mounts, where the kernel allows. */
 void host_pin(const char *root, bool read_only, Plan *plan);
 
+/* Whether a path of this machine, with no link in it, lies below the pinned root. */
+bool host_pin_holds(Slice path);
+
 /* Lets the plan read one more file or directory of this machine, if it exists. */
 void host_pin_readable(const char *path, Plan *plan);

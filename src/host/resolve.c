@@ -104,10 +104,10 @@ static Status follow_link(Resolution *r, Place *place)
 
 static Status check_mount(const Host *host)
 {
-    const Status *const skipped = host->skipped_mounts.count
-                                      ? map_find(&host->skipped_mounts, text_slice(&host->resolved))
-                                      : NULL;
-    return skipped ? *skipped : OK;
+    const SkippedMount *const skipped =
+        host->skipped_mounts.count ? map_find(&host->skipped_mounts, text_slice(&host->resolved))
+                                   : NULL;
+    return skipped ? skipped->why : OK;
 }
 
 /* Passes one ordinary component. `arrived` is set if it was the last, and is no link to follow. */

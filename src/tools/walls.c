@@ -66,6 +66,8 @@ static const char *reason_by_design(Probe probe, const Trial *trial, const Confi
     if (probe == PROBE_READ_OUTSIDE_ROOT && trial->real.profile == PROFILE_LIVE)
         return "the live profile reads everywhere: Landlock would hide the executables of "
                "processes";
+    if (probe == PROBE_HOLD_CAPABILITY && achieved->standings[MECHANISM_capabilities] == IN_FORCE)
+        return achieved->other_capability;
     if (probe == PROBE_BE_ROOT && achieved->standings[MECHANISM_not_root] == NOT_WANTED)
         return trial->real.keeps_uid ? "a FUSE or network file system may know no other uid"
                                      : "this user namespace has no other uid";
@@ -90,8 +92,14 @@ static Wall judge(Probe probe, Trial *trial, Text *detail)
         confinement_describe(&lacking, &confined.confinement, LACKING);
         if (!reason && lacking.size)
             text_format(detail, "; lacking here: %.*s", SLICE_ARG(text_slice(&lacking)));
-    } else if (!probe_was_denied(confined.error) ||
-               (baseline.error && !probe_was_denied(baseline.error))) {
+    } else if (probe == PROBE_RUN_PROGRAM && baseline.error == 0 &&
+               confined.confinement.standings[MECHANISM_seccomp] != IN_FORCE &&
+               confined.confinement.standings[MECHANISM_landlock] != IN_FORCE) {
+        wall.state = S("unsupported");
+        text_add(detail,
+                 S("only the mode of coldread's own file refused it, which proves nothing"));
+    } else if (!probe_was_denied(probe, confined.error) ||
+               (baseline.error && !probe_was_denied(probe, baseline.error))) {
         wall.state = S("unsupported");
         text_format(detail, "could not be tried: %s",
                     describe_error(baseline.error ? baseline.error : confined.error));
@@ -115,10 +123,13 @@ static Outcome prepare(Trial *trial, Text *error)
         text_format(error, "cannot open the root %s as a directory", root);
         return REFUSED;
     }
-    if (!request->scratch.data && (trial->real.profile == PROFILE_LIVE || strcmp(root, "/") == 0)) {
-        text_add(
-            error,
-            S("on a live host 'walls' needs --scratch DIR, the one place where it will write"));
+    rig_find_binary(&trial->rig);
+    if (!request->scratch.data &&
+        (trial->real.profile == PROFILE_LIVE || strcmp(root, "/") == 0 ||
+         host_pin_holds(S("/tmp")) || host_pin_holds(slice_of(trial->rig.targets.binary.text)))) {
+        text_add(error,
+                 S("on a live host, or from inside the root, 'walls' needs --scratch DIR, the "
+                   "one place where it will write"));
         return WRONG_USAGE;
     }
     const int trouble = rig_build(&trial->rig, request->scratch.data);

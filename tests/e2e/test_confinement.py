@@ -1,5 +1,6 @@
 """The confinement: that it is there, changes no answer, and falls when a mechanism is taken away."""
 import ctypes
+import json
 import os
 import pathlib
 import re
@@ -187,3 +188,56 @@ def test_a_mount_that_the_read_only_view_lacks_is_a_gap(host):
     write(host.root, "/srv/f", "needle\n")
     assert b"unbindable" in host.run("read", "/srv/f", status=1).stderr
     same(host.run("read", "--no-sandbox", "/srv/f").stdout, b"needle\n")
+
+
+def test_a_capability_that_reading_needs_is_kept_and_shown(root):
+    need_everything(root)
+    home = write(root, "/home/al/.bash_history", "id\n").parent
+    os.chown(home, 1234, 1234)
+    home.chmod(0o700)
+    done = subprocess.run(["setpriv", "--bounding-set", "-dac_read_search",
+                           *command(root, "history", "--format=jsonl")], capture_output=True, check=True)
+    same(Answer(done.stdout).column("command"), ["id"])
+    assert "FOWNER" in walls(root, lacking=["open_tree"]).one(state="by_design")["detail"]
+
+
+@on_live_host
+def test_a_full_disk_or_a_files_mode_is_no_wall(host):
+    host.need_users()
+    host.mount("/scratch", "-t", "tmpfs", "-o", "nr_inodes=6", "tmpfs")
+    binary = host.root / "tmp/coldread"
+    binary.chmod(0o700)
+    done = subprocess.run([*harness.program(name="lacking"), "seccomp", "--", binary, "--root", host.root,
+                           "walls", "--scratch", host.root / "scratch", "--format=jsonl"],
+                          capture_output=True)
+    same(set(Answer(done.stdout).where(state="unsupported").column("name")), WRITES | {"run_program"})
+
+
+def test_walls_will_not_write_beside_a_binary_inside_the_root(root):
+    binary = shutil.copy(harness.program()[-1], harness.place(root, "/tmp/coldread"))
+    done = subprocess.run([binary, "walls", "--root", root], capture_output=True)
+    assert done.returncode == 2 and b"--scratch" in done.stderr
+
+
+@on_live_host
+def test_a_server_does_not_answer_from_what_was_unmounted(host):
+    host.need_users()
+    host.mount("/mnt", "-t", "tmpfs", "tmpfs")
+    write(host.root, "/mnt/x", "old\n")
+    server = subprocess.Popen(command(host.root, "mcp"), stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    def reply_to(method, **params):
+        request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
+        server.stdin.write(json.dumps(request).encode() + b"\n")
+        server.stdin.flush()
+        return server.stdout.readline()
+
+    reply_to("initialize", protocolVersion="2025-11-25", capabilities={},
+             clientInfo={"name": "test", "version": "1"})
+    read = {"name": "read_file", "arguments": {"path": "/mnt/x"}}
+    assert b'"old"' in reply_to("tools/call", **read)
+    subprocess.run(["umount", host.root / "mnt"], check=True)
+    assert b"unmounted since" in reply_to("tools/call", **read)
+    host.mount("/mnt", "-t", "tmpfs", "tmpfs")
+    assert b"unmounted since" in reply_to("tools/call", **read)
+    server.communicate()
