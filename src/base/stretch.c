@@ -34,6 +34,7 @@ static void empty(Stretch *stretch)
     stretch->room = stretch->memory;
     stretch->count = 0;
     stretch->crowded = false;
+    stretch->lost_here = 0;
 }
 
 static bool store(Stretch *stretch, const void *item)
@@ -101,11 +102,13 @@ void stretch_offer(Stretch *stretch, const void *item)
         stretch->crowded = order >= 0;
         if (order == 0) {
             stretch->lost++;
+            stretch->lost_here++;
             return;
         }
         set_bound(stretch, &stretch->before, order > 0 ? item : held);
         if (order > 0)
             return;
+        stretch->lost -= stretch->lost_here; /* A later pass meets them again. */
         empty(stretch);
     }
 }

@@ -26,8 +26,9 @@ typedef struct {
     const void **index_end;
     size_t count;
     StretchBound from, before;
-    bool crowded; /* Items that compare equal fill it... */
-    size_t lost;  /* ...and so many more of them did not fit. */
+    size_t lost_here; /* Of `lost`, those of the present stretch. */
+    bool crowded;     /* Items that compare equal fill it... */
+    size_t lost;      /* ...and so many more of them did not fit. */
 } Stretch;
 
 Stretch stretch_begin(Arena memory, size_t item_bytes_max, Compare compare, CopyItem copy);

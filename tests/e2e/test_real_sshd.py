@@ -68,7 +68,8 @@ def test_it_agrees_with_a_real_sshd(host):
     settings += [f"Sshd{part}Path {path}" for part in ("Session", "Auth")
                  for path in PACKAGE.glob(f"usr/lib/openssh/sshd-{part.lower()}")]
     libraries = ":".join(str(path.parent) for path in PACKAGE.rglob("libwrap.so.*"))
-    subprocess.Popen([PACKAGE / "usr/sbin/sshd", "-D", "-f", write(root, "/sshd_config", "\n".join(settings))],
+    configuration = write(root, "/sshd_config", "\n".join(settings))
+    subprocess.Popen([PACKAGE / "usr/sbin/sshd", "-D", "-f", configuration],
                      env={"TZ": "UTC", "LD_LIBRARY_PATH": libraries})
     syslog.wait_for(b"Server listening")
 

@@ -95,7 +95,8 @@ def test_what_one_log_alone_has_counts_in_its_place(root):
 
 def test_a_repeated_line_stands_for_as_many_records(root):
     logs = Logs().fail(0).fail(10, "journal btmp").fail(20, "journal btmp")
-    logs.say(40, "message repeated 2 times: [ Failed password for al from 192.0.2.7 port 5 ssh2]", 5, "syslog")
+    logs.say(40, "message repeated 2 times: [ Failed password for al from 192.0.2.7 port 5 ssh2]", 5,
+             "syslog")
     logs.write(root)
     same(ask(root, "logins", "--summary").one()["failed"], 3)
     same(ask(root, "timeline", "--kind", "login").column("count", "witnesses"),
@@ -162,8 +163,10 @@ def test_benign_causes_raise_nothing(root):
 def test_zeroed_records_and_forged_lines(root):
     logs = Logs().login(0)
     logs.wtmp += [bytes(384), utmp(90, 8)]
-    logs.say(60, "Accepted password for al from 203.0.113.5 port 9 ssh2", 9, "syslog journal", "/usr/bin/logger")
-    same(faults(logs.write(root)), [(JOURNAL, "medium", ["forged_log_line"]), (WTMP, "high", ["zeroed_records"]),
+    logs.say(60, "Accepted password for al from 203.0.113.5 port 9 ssh2", 9, "syslog journal",
+             "/usr/bin/logger")
+    same(faults(logs.write(root)), [(JOURNAL, "medium", ["forged_log_line"]),
+                                    (WTMP, "high", ["zeroed_records"]),
                                     ("203.0.113.5", "low", ["forged_log_line"])])
     ask(root, "timeline").one(address="203.0.113.5", hints=["forged_log_line"])
 
