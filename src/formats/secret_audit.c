@@ -156,10 +156,5 @@ void secret_find_in_audit_record(SecretContext *context, Slice text, unsigned fl
     if (slice_contains(text, S("EXECVE ")) || slice_contains(text, S("type=1309 ")))
         hide_in_arguments(&decoding, context, cut);
     secret_walk(context, decoding.record, flags | cut, hide_written, &decoding);
-    for (size_t start = 0, end = 0; start < text.size; start = ++end) {
-        while (end < text.size && (end >= decoding.record.size || decoding.hidden[end]))
-            end++;
-        if (end > start)
-            found((Slice){text.data + start, end - start}, argument);
-    }
+    secret_report_hidden(text, decoding.hidden, decoding.record.size, found, argument);
 }

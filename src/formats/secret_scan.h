@@ -238,10 +238,16 @@ size_t secret_key_wrapping(Slice rest);
 /* The key material at the start of `rest`. In a header, only a full line's worth counts. */
 Slice secret_key_material(Slice rest, bool in_header);
 
-/* secrets.c and secret_audit.c: the two halves of secrets_find. */
+/* secrets.c, secret_audit.c and secret_escapes.c: the ways of secrets_find. */
 
 void secret_walk(SecretContext *context, Slice text, unsigned flags, SecretFound found,
                  void *argument);
 bool secret_is_audit_record(Slice text);
 void secret_find_in_audit_record(SecretContext *context, Slice text, unsigned flags,
                                  SecretFound found, void *argument);
+bool secret_has_escapes(Slice text);
+void secret_find_behind_escapes(SecretContext *context, Slice text, unsigned flags,
+                                SecretFound found, void *argument);
+/* Reports each run of hidden bytes. Those past the `judged` first ones are hidden too. */
+void secret_report_hidden(Slice text, const bool *hidden, size_t judged, SecretFound found,
+                          void *argument);

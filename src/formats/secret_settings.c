@@ -234,7 +234,7 @@ static Slice after_equals(const Scan *scan, NameKind kind, Slice rest)
 Slice secret_in_setting(const Scan *scan)
 {
     const char next = first_byte(scan->rest);
-    if (scan->rest.size < 2 || !(ends_word(next) || is_one_of(next, "=:\"'\\>(")))
+    if (scan->rest.size < 2 || !(ends_word(next) || is_one_of(next, "=:\"'\\>(]")))
         return NO_SLICE;
     const NameKind kind = secret_name_kind(scan->word);
     if (kind == NAME_PLAIN)
@@ -242,6 +242,8 @@ Slice secret_in_setting(const Scan *scan)
 
     Scan inner = *scan;
     Slice rest = inner.rest;
+    if (scan->before == '[' && slice_starts(rest, S("]="))) /* A form's user[password]=x */
+        rest = slice_skip(rest, 1);
     const bool is_quoted = leave_quoted_name(&inner, &rest);
     if (!is_quoted && !slice_starts(rest, S("=>")) && !slice_starts(rest, S("==")) &&
         slice_eat(&rest, S("=")))

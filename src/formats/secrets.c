@@ -290,11 +290,24 @@ void secret_walk(SecretContext *context, Slice text, unsigned flags, SecretFound
     context->programs = walk.scan.before == '\\' ? walk.scan.programs : 0;
 }
 
+void secret_report_hidden(Slice text, const bool *hidden, size_t judged, SecretFound found,
+                          void *argument)
+{
+    for (size_t start = 0, end = 0; start < text.size; start = ++end) {
+        while (end < text.size && (end >= judged || hidden[end]))
+            end++;
+        if (end > start)
+            found((Slice){text.data + start, end - start}, argument);
+    }
+}
+
 void secrets_find(SecretContext *context, Slice text, unsigned flags, SecretFound found,
                   void *argument)
 {
     if (secret_is_audit_record(text))
         secret_find_in_audit_record(context, text, flags, found, argument);
+    else if (secret_has_escapes(text))
+        secret_find_behind_escapes(context, text, flags, found, argument);
     else
         secret_walk(context, text, flags, found, argument);
 }

@@ -36,8 +36,9 @@ typedef struct {
     Block blocks[SHELL_DEPTH_MAX];
     Block *block;
     Hints hints;
-    bool in_staging;  /* After a cd there. */
-    bool socket_open; /* After "exec 3<>/dev/tcp/...". */
+    bool in_staging;      /* After a cd there. */
+    bool reloads_history; /* "history -c; history -r" shares one history between shells. */
+    bool socket_open;     /* After "exec 3<>/dev/tcp/...". */
 } Reading;
 
 static ProgramKind kind_of(const Command *command)
@@ -112,6 +113,8 @@ static bool read_assignment(Reading *reading, Slice word)
         hint_if(reading, value.size == 0 || slice_equal(value, S("/dev/null")), HINT_history_off);
     else if (slice_matches_any(name, "HISTSIZE HISTFILESIZE SAVEHIST"))
         hint_if(reading, slice_equal(value, S("0")), HINT_history_off);
+    else if (slice_equal(name, S("HISTIGNORE")))
+        hint_if(reading, slice_equal(value, S("*")), HINT_history_off);
     else if (slice_equal(name, S("PROMPT_COMMAND")))
         run_text(reading, value);
     return true;
@@ -242,6 +245,8 @@ static unsigned judge(Reading *reading, const Command *command)
         output |= FLOW_NETWORK;
     } else if (kind == PROGRAM_FORGETTER) {
         hints_add(&reading->hints, HINT_history_off);
+    } else if (kind == PROGRAM_CLEARER) {
+        hint_if(reading, !reading->reloads_history, HINT_history_off);
     } else if (kind == PROGRAM_WRAPPER) {
         reading->socket_open |= command->on_socket;
     }
@@ -275,6 +280,7 @@ Hints command_hints(Slice shell_text)
     *reading.block = (Block){.kind = SHELL_GROUP};
     reading.hints = (Hints){0};
     reading.in_staging = reading.socket_open = false;
+    reading.reloads_history = slice_contains(shell_text, S("history -r"));
 
     Slice word = NO_SLICE;
     for (ShellToken token; (token = shell_next(&reading.shell, &word)) != SHELL_END;) {

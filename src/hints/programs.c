@@ -56,7 +56,7 @@ static const Program programs[] = {
     {"alias", .kind = PROGRAM_ALIAS},
     {"cd pushd", .kind = PROGRAM_CD},
     {"unset", PROGRAM_FORGETTER, .needs = "HISTFILE"},
-    {"history", PROGRAM_FORGETTER, .needs = "-c -cw -wc clear"},
+    {"history", PROGRAM_CLEARER, .needs = "-c -cw -wc clear"},
     {"rm shred truncate unlink ln", PROGRAM_FORGETTER,
      .needs = "*.bash_history *.zsh_history *.ash_history $HISTFILE ${HISTFILE}"},
     {"*", .kind = PROGRAM_OTHER},

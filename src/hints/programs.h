@@ -17,7 +17,8 @@ typedef enum {
     PROGRAM_SETENV,   /* Its arguments are a name and a value. */
     PROGRAM_ALIAS,
     PROGRAM_CD,
-    PROGRAM_FORGETTER, /* Switches off or clears the history. */
+    PROGRAM_FORGETTER, /* Switches off or removes the history. */
+    PROGRAM_CLEARER,   /* Clears the copy in memory. */
 } ProgramKind;
 
 /* The strings are patterns for slice_matches_any, or NULL. */

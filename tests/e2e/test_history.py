@@ -159,9 +159,10 @@ def test_the_histories_of_other_prompts(root):
 
 def test_switching_the_history_off_is_a_hint(root):
     off = ["unset HISTFILE", "export HISTFILE=/dev/null", "HISTFILE=", "HISTSIZE=0", "set +o history",
-           "history -c", "ln -sf /dev/null ~/.bash_history", "rm -f /root/.bash_history"]
+           "history -c", "ln -sf /dev/null ~/.bash_history", "rm -f /root/.bash_history",
+           "HISTIGNORE='*'"]
     on = ["HISTSIZE=", "HISTSIZE=1000", "HISTFILE=~/.h", "set -o history", "history", "unset A",
-          "echo unset HISTFILE", "cat ~/.bash_history"]
+          "echo unset HISTFILE", "cat ~/.bash_history", "history -a; history -c; history -r"]
     write(root, "/etc/passwd", "root:x:0:0::/root:/bin/sh\n")
     write(root, "/root/.bash_history", "\n".join(off + on))
     same(ask(root, "history").where(hints=["history_off"]).column("command"), off)
