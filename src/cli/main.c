@@ -134,6 +134,7 @@ static Outcome answer(const Tool *tool, Request request, Arena arena, Style styl
     Host *host = NULL;
     if (tool_attach(tool, &request, &arena, &host, error) != ANSWERED)
         return REFUSED;
+    collection_warn_of_new_store(request.store, host);
     if (host && host_is_reader(host)) {
         anchor_path(&request.path, &arena);
         for (size_t i = 0; i < request.paths.count; i++)

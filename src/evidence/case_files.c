@@ -12,13 +12,14 @@
 
 #include "evidence/wire.h"
 
-enum { OPEN_SAFELY = O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC, LOCK_TRIES_PER_SECOND = 100 };
+enum { OPEN_SAFELY = O_NOFOLLOW | O_NONBLOCK | O_NOCTTY | O_CLOEXEC };
+enum { LOCK_TRIES = 10, LOCK_PAUSE_NANOS = 10 * 1000 * 1000 };
 
 int store_lock(int store)
 {
-    const struct timespec pause = {.tv_nsec = 1000000000 / LOCK_TRIES_PER_SECOND};
+    const struct timespec pause = {.tv_nsec = LOCK_PAUSE_NANOS};
     for (int tries = 0; flock(store, LOCK_EX | LOCK_NB) != 0; tries++) {
-        if (errno != EWOULDBLOCK || tries == LOCK_WAIT_SECONDS * LOCK_TRIES_PER_SECOND)
+        if (errno != EWOULDBLOCK || tries == LOCK_TRIES)
             return errno;
         nanosleep(&pause, NULL);
     }

@@ -6,14 +6,12 @@
 
 #include "evidence/ledger.h"
 
-enum { LOCK_WAIT_SECONDS = 30 };
-
 typedef struct {
     int directory, copies;
     int manifest, sums, pending; /* -1 while absent. */
 } CaseFiles;
 
-/* EWOULDBLOCK after LOCK_WAIT_SECONDS. */
+/* EWOULDBLOCK after a tenth of a second. */
 int store_lock(int store);
 
 /* Makes the directories if need be. Close it even after a failure. */

@@ -1,7 +1,11 @@
 #include "evidence/collection.h"
 
+#include <errno.h>
+#include <poll.h>
+
 #include "artifacts/identity.h"
 #include "evidence/wire.h"
+#include "host/clock.h"
 #include "output/escape.h"
 
 RECORD_DEFINE(Evidence, EVIDENCE_FIELDS, evidence_type, .name = "evidence",
@@ -13,6 +17,8 @@ RECORD_DEFINE(Evidence, EVIDENCE_FIELDS, evidence_type, .name = "evidence",
 #define EXECUTABLE_WARNING \
     "the store's file system has no modes and lets the copies be run; mount it with noexec"
 
+enum { LOCK_WAIT_MILLIS = 30 * 1000, BEAT_MILLIS = 20 };
+
 static bool is_on_host(const Store *store, Host *host)
 {
     for (Slice rest = S("/ /usr /var /var/log /var/tmp /tmp /home /opt /srv"); rest.size;) {
@@ -21,6 +27,12 @@ static bool is_on_host(const Store *store, Host *host)
             return true;
     }
     return false;
+}
+
+void collection_warn_of_new_store(const Store *store, Host *host)
+{
+    if (store && store->is_new && is_on_host(store, host))
+        say(S("warning: a directory was made for the store, and " ON_HOST_WARNING));
 }
 
 void collection_begin(Collection *collection, Scan scan, const Store *store, Slice case_id)
@@ -149,24 +161,62 @@ static Status send_file(int to_writer, HostFile *file, char *chunk, bool *change
     return status;
 }
 
-/* Gives the reason for a failure, or NULL. */
-static const char *copy_exhibit(const Store *store, HostFile *file, char *chunk, Receipt *receipt,
-                                bool *changed)
+static bool is_wanted(Pulse *pulse)
 {
+    return !pulse || pulse->beat(pulse);
+}
+
+/* The writer may hash or sync for long. Even a cancelled call waits, to keep the two in step. */
+static bool await_receipt(const Store *store, Pulse *pulse, Receipt *receipt)
+{
+    struct pollfd writer = {.fd = store->from_writer, .events = POLLIN};
+    while (pulse) {
+        const int ready = poll(&writer, 1, BEAT_MILLIS);
+        if (ready > 0 || (ready < 0 && errno != EINTR))
+            break;
+        pulse->beat(pulse);
+    }
+    return wire_receive(store->from_writer, receipt, sizeof *receipt);
+}
+
+typedef struct {
+    Receipt receipt;
+    bool changed;
+} Result;
+
+/* Gives the reason for a failure, or NULL. */
+static const char *serve_writer(const Store *store, HostFile *file, char *chunk, Result *result)
+{
+    Receipt *const receipt = &result->receipt;
     Status status = OK;
-    while (wire_receive(store->from_writer, receipt, sizeof *receipt)) {
+    while (await_receipt(store, file->pulse, receipt)) {
         if (!receipt->wants_bytes)
             return status != OK          ? status_message(status)
                    : receipt->refusal[0] ? receipt->refusal
                                          : NULL;
-        status = send_file(store->to_writer, file, chunk, changed);
+        status = send_file(store->to_writer, file, chunk, &result->changed);
     }
+    receipt->busy = false;
     return "the process that writes the store has ended; start coldread again and repeat this";
 }
 
-static void report(const Collection *collection, const Exhibit *exhibit, const Receipt *receipt,
+static const char *copy_exhibit(const Collection *collection, Exhibit *exhibit, Slice ticket,
+                                bool elicited, char *chunk, Result *result)
+{
+    const int64_t deadline = clock_millis() + LOCK_WAIT_MILLIS;
+    while (is_wanted(exhibit->file.pulse)) {
+        submit(collection, exhibit, ticket, elicited);
+        const char *const failure = serve_writer(collection->store, &exhibit->file, chunk, result);
+        if (!result->receipt.busy || clock_millis() >= deadline)
+            return failure;
+    }
+    return status_message(ERR_CANCELLED);
+}
+
+static void report(const Collection *collection, const Exhibit *exhibit, const Result *result,
                    Sink *sink)
 {
+    const Receipt *const receipt = &result->receipt;
     const Evidence evidence = {.path = exhibit->path,
                                .pid = exhibit->pid,
                                .sha256 = slice_of(receipt->sha256.digits),
@@ -178,41 +228,39 @@ static void report(const Collection *collection, const Exhibit *exhibit, const R
                                .warning = collection->store_is_on_host ? S(ON_HOST_WARNING)
                                           : receipt->executable        ? S(EXECUTABLE_WARNING)
                                                                        : NO_SLICE};
-    if (evidence.warning.data && exhibit == collection->exhibits) {
-        TEXT_LOCAL(warning, 256);
-        text_format(&warning, "warning: %.*s", SLICE_ARG(evidence.warning));
-        say(text_slice(&warning));
-    }
     sink_put(sink, &evidence_type, &evidence);
+    if (result->changed)
+        sink_gap(sink, exhibit->path, ERR_CHANGED,
+                 "it changed after it was checked; the copy is its first %lld bytes as they "
+                 "were then read. Collect it again for the rest",
+                 (long long)receipt->size);
 }
 
 bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elicited, Text *error)
 {
+    const Store *const store = collection->store;
     char *const chunk = arena_bytes(&scan.arena, FRAME_BYTES_MAX);
-    /* It goes on when the sink has had enough: a closed pipe must not drop an approved file. */
-    for (size_t i = 0; i < collection->count; i++) {
-        Exhibit *const exhibit = &collection->exhibits[i];
-        Receipt receipt = {0};
-        bool changed = false;
+    Result results[COLLECTION_FILES_MAX] = {0};
+    size_t done = 0;
+    if (collection->store_is_on_host && !(store->is_new && is_on_host(store, scan.host)))
+        say(S("warning: " ON_HOST_WARNING));
+    for (; done < collection->count; done++) {
+        Exhibit *const exhibit = &collection->exhibits[done];
         exhibit->file.pulse = host_pulse(scan.host);
-        const char *failure = status_message(ERR_MEMORY);
-        if (chunk) {
-            submit(collection, exhibit, ticket, elicited);
-            failure = copy_exhibit(collection->store, &exhibit->file, chunk, &receipt, &changed);
-        }
+        const char *const failure =
+            chunk ? copy_exhibit(collection, exhibit, ticket, elicited, chunk, &results[done])
+                  : status_message(ERR_MEMORY);
         if (failure) {
-            text_format(error, "%zu of %zu files were collected. It stopped at %.*s: %s", i,
+            text_format(error, "%zu of %zu files were collected. It stopped at %.*s: %s", done,
                         collection->count, SLICE_ARG(exhibit->path), failure);
-            return false;
+            break;
         }
-        report(collection, exhibit, &receipt, scan.sink);
-        if (changed)
-            sink_gap(scan.sink, exhibit->path, ERR_CHANGED,
-                     "it changed after it was checked; the copy is its first %lld bytes as they "
-                     "were then read. Collect it again for the rest",
-                     (long long)receipt.size);
     }
-    return true;
+    if (!collection->store_is_on_host && results[0].receipt.executable)
+        say(S("warning: " EXECUTABLE_WARNING));
+    for (size_t i = 0; i < done; i++)
+        report(collection, &collection->exhibits[i], &results[i], scan.sink);
+    return done == collection->count;
 }
 
 void collection_close(Collection *collection)

@@ -12,7 +12,7 @@
     X(R, Slice, sha256, "The digest of the copy, which is also its name") \
     X(R, Bytes, size, "Of the copy") \
     X(R, Flag, copied, "False if the case already held these bytes") \
-    X(R, Flag, recorded, "False if the manifest already had this file with these bytes") \
+    X(R, Flag, recorded, "False if the manifest already had this file as it is now") \
     X(R, Slice, case_id, "The case") \
     X(R, Slice, head, "The hash of the manifest's last record; keep it away from the store") \
     X(R, Slice, warning, "What is unsound about the store")
@@ -37,6 +37,9 @@ typedef struct {
     char storage[COLLECTION_TEXT_BYTES];
 } Collection;
 
+/* Making the directory is a write too, and it comes before anything can be refused. */
+void collection_warn_of_new_store(const Store *store, Host *host);
+
 void collection_begin(Collection *collection, Scan scan, const Store *store, Slice case_id);
 
 /* Each gives the status with which the file was refused, or OK. */
@@ -46,7 +49,8 @@ Status collection_add_process(Collection *collection, Host *host, int64_t pid);
 /* What a person is asked to approve: the case, and each path with its size. */
 void collection_show(const Collection *collection, Printer *printer);
 
-/* Gives a record for each file. It stops at the first failure, with a sentence in `error`. */
+/* It stops at the first failure, with a sentence in `error`. Only when the copying is over does it
+ * give a record for each file, so a sink that waits holds up neither the files nor the store. */
 bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elicited, Text *error);
 
 void collection_close(Collection *collection);

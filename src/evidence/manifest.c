@@ -1,5 +1,6 @@
 #include "evidence/manifest.h"
 
+#include "base/utf8.h"
 #include "output/escape.h"
 
 RECORD_DEFINE(Custody, CUSTODY_FIELDS, custody_type, .name = "custody",
@@ -33,9 +34,35 @@ bool case_id_is_valid(Slice id)
     return id.size > 0 && id.size <= CASE_BYTES_MAX;
 }
 
+/* Spaces, fillers, marks that need a letter to sit on, and what has no agreed shape. */
+static bool is_blank_character(uint32_t code)
+{
+    static const struct {
+        uint32_t first, last;
+    } blanks[] = {
+        {0x0020, 0x0020},   {0x00a0, 0x00a0},   {0x0300, 0x036f},    {0x1680, 0x1680},
+        {0x17b4, 0x17b5},   {0x180b, 0x180f},   {0x1ab0, 0x1aff},    {0x1dc0, 0x1dff},
+        {0x2000, 0x200a},   {0x202f, 0x202f},   {0x205f, 0x205f},    {0x20d0, 0x20ff},
+        {0x2800, 0x2800},   {0x3000, 0x3000},   {0x303f, 0x303f},    {0xe000, 0xf8ff},
+        {0xfdd0, 0xfdef},   {0xfe00, 0xfe0f},   {0xfe20, 0xfe2f},    {0xffa0, 0xffa0},
+        {0xfff0, 0xffff},   {0x13430, 0x13442}, {0x16fe4, 0x16fe4},  {0x1bca0, 0x1bca3},
+        {0x1d159, 0x1d159}, {0x1d173, 0x1d17a}, {0x40000, 0x10ffff},
+    };
+    for (size_t i = 0; i < COUNT_OF(blanks); i++) {
+        if (code >= blanks[i].first && code <= blanks[i].last)
+            return true;
+    }
+    return false;
+}
+
 bool ticket_is_valid(Slice ticket)
 {
-    return slice_trim(ticket).size > 0 && ticket.size <= TICKET_BYTES_MAX && is_visible(ticket);
+    uint32_t code = ' ';
+    if (ticket.size > TICKET_BYTES_MAX || !is_visible(ticket))
+        return false;
+    while (ticket.size && is_blank_character(code))
+        ticket = slice_skip(ticket, utf8_decode(ticket, &code));
+    return !is_blank_character(code);
 }
 
 static Hex seal_of(Slice body)

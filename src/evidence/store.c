@@ -59,10 +59,13 @@ bool store_start(Store *store, Slice directory, Arena arena, bool confined, Text
     text_add(&path, directory);
     text_add_byte(&path, '\0');
     errno = ENAMETOOLONG;
-    const bool exists = !path.overflow && (mkdir(path.data, 0700) == 0 || errno == EEXIST);
-    const int descriptor = exists ? open(path.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (descriptor >= 0 && fork_writer(store, descriptor, arena, confined))
+    const bool made = !path.overflow && mkdir(path.data, 0700) == 0;
+    const int descriptor =
+        made || errno == EEXIST ? open(path.data, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
+    if (descriptor >= 0 && fork_writer(store, descriptor, arena, confined)) {
+        store->is_new = made;
         return true;
+    }
     text_format(error,
                 "cannot use %.*s as the evidence store: %s. Give --collect a directory that "
                 "exists, or whose parent does, on a disk that can be written",
@@ -77,17 +80,21 @@ void store_stop(const Store *store)
     waitpid(store->process, NULL, 0);
 }
 
-void store_hold_still(const char *directory)
+static void share_lock(int store)
 {
-    struct stat info;
-    int store = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (fstatat(store, MANIFEST_NAME, &info, AT_SYMLINK_NOFOLLOW) == 0) {
-        const int one_case = store;
-        store = openat(one_case, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-        close(one_case);
-    }
     if (flock(store, LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
         say(S("waiting for a collector that is using the store"));
         flock(store, LOCK_SH);
     }
+}
+
+void store_hold_still(const char *directory)
+{
+    struct stat info;
+    const int given = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    share_lock(given);
+    /* A case has its copies' directory before it has a manifest. */
+    if (fstatat(given, COPIES_NAME, &info, AT_SYMLINK_NOFOLLOW) == 0 ||
+        fstatat(given, MANIFEST_NAME, &info, AT_SYMLINK_NOFOLLOW) == 0)
+        share_lock(openat(given, "..", O_RDONLY | O_DIRECTORY | O_CLOEXEC));
 }

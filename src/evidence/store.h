@@ -6,6 +6,7 @@
 typedef struct {
     int process, to_writer, from_writer;
     uint64_t device;         /* Of the store's directory. */
+    bool is_new;             /* This run made it. */
     Confinement confinement; /* The writer's. */
 } Store;
 

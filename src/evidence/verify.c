@@ -1,5 +1,7 @@
 #include "evidence/verify.h"
 
+#include <unistd.h>
+
 #include "base/map.h"
 #include "evidence/case_files.h"
 #include "host/listing.h"
@@ -14,6 +16,7 @@ typedef struct {
     Slice directory; /* The case's: "/" and its id, or "/" alone. */
     Arena names;
     Map copies; /* The names that the manifest accounts for. */
+    bool lacks_manifest, lacks_sums, told_of_loss;
     bool out_of_memory;
     size_t differences;
 } Check;
@@ -26,12 +29,25 @@ static void tell(Check *check, const char *state, Slice path, int64_t line, Slic
     sink_put(check->scan.sink, &verdict_type, &verdict);
 }
 
+static void tell_of_loss(Check *check, const char *name)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    if (!check->told_of_loss)
+        tell(check, "missing", path_join(&path, check->directory, slice_of(name)), 0,
+             S("the rest of the case shows that it was there"));
+    check->told_of_loss = true;
+}
+
 static void tell_fault(Ledger *ledger, Fault fault)
 {
     Check *const check = (Check *)ledger;
     TEXT_LOCAL(path, PATH_BYTES_MAX);
-    tell(check, fault.state, path_join(&path, check->directory, slice_of(fault.file)), fault.line,
-         slice_of(fault.detail));
+    if ((check->lacks_manifest && strcmp(fault.file, MANIFEST_NAME) == 0) ||
+        (check->lacks_sums && strcmp(fault.file, SUMS_NAME) == 0))
+        tell_of_loss(check, fault.file);
+    else
+        tell(check, fault.state, path_join(&path, check->directory, slice_of(fault.file)),
+             fault.line, slice_of(fault.detail));
 }
 
 static void check_copy(Check *check, const ManifestRecord *record, bool may_be_absent)
@@ -53,8 +69,9 @@ static void check_copy(Check *check, const ManifestRecord *record, bool may_be_a
 
     TEXT_LOCAL(detail, 2 * PATH_BYTES_MAX);
     Arena scratch = check->scan.arena;
+    const Slice original = json_string(json_member(record->fields, S("path")), &scratch);
     text_add(&detail, S("the copy of "));
-    text_add(&detail, json_string(json_member(record->fields, S("path")), &scratch));
+    text_add(&detail, original.data ? original : S("a file whose record is gone"));
     if (status == OK)
         text_format(&detail, " now has the hash %s", found.digits);
     else
@@ -66,6 +83,24 @@ static void check_copy(Check *check, const ManifestRecord *record, bool may_be_a
          : unreadable         ? "unreadable"
                               : "changed",
          text_slice(&path), 0, text_slice(&detail));
+}
+
+/* A copy whose record is gone can still be held against its name. */
+static void check_orphan(Check *check, Slice name)
+{
+    ManifestRecord record = {0};
+    memcpy(record.sha256.digits, name.data, HEX_BYTES);
+    check_copy(check, &record, false);
+}
+
+static void check_sums_past_manifest(Check *check)
+{
+    char line[SUM_LINE_BYTES];
+    const Slice name = {line, HEX_BYTES};
+    for (off_t at = (off_t)check->ledger.count * SUM_LINE_BYTES;
+         pread(check->ledger.sums, line, sizeof line, at) == SUM_LINE_BYTES && sha256_is_hex(name);
+         at += SUM_LINE_BYTES)
+        check_orphan(check, name);
 }
 
 static void check_record(Ledger *ledger, const ManifestRecord *record, int64_t line)
@@ -95,6 +130,12 @@ static FileType type_of(const Check *check, Slice path)
 {
     FileInfo info;
     return host_stat(check->scan.host, path, PATH_NOFOLLOW, &info) == OK ? info.type : FILE_UNKNOWN;
+}
+
+static FileType type_in(const Check *check, Slice directory, const char *name)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    return type_of(check, path_join(&path, directory, slice_of(name)));
 }
 
 typedef void (*Visit)(Check *check, const Entry *entry);
@@ -140,8 +181,14 @@ static void tell_stranger(Check *check, const Entry *entry, const char *leftover
 
 static void visit_copy(Check *check, const Entry *entry)
 {
-    if (!map_find(&check->copies, entry->name))
+    if (map_find(&check->copies, entry->name))
+        return;
+    if (check->lacks_manifest && check->lacks_sums && sha256_is_hex(entry->name)) {
+        tell_of_loss(check, MANIFEST_NAME);
+        check_orphan(check, entry->name);
+    } else {
         tell_stranger(check, entry, INCOMING_NAME, S("no record accounts for it"));
+    }
 }
 
 static void visit_part(Check *check, const Entry *entry)
@@ -161,7 +208,12 @@ static size_t verify_case(Scan scan, Slice directory)
     ledger->manifest = open_part(&check, MANIFEST_NAME);
     ledger->sums = open_part(&check, SUMS_NAME);
     ledger->pending = open_part(&check, PENDING_NAME);
+    check.lacks_manifest = !check.differences && ledger->manifest < 0;
+    check.lacks_sums = !check.differences && ledger->sums < 0;
     check.out_of_memory |= !ledger_read(ledger, &for_ledger);
+    if (check.lacks_manifest && ledger->sums >= 0)
+        tell_of_loss(&check, MANIFEST_NAME);
+    check_sums_past_manifest(&check);
     case_close(&(CaseFiles){-1, -1, ledger->manifest, ledger->sums, ledger->pending});
     if (ledger->unfinished_line.data)
         check_copy(&check, &ledger->unfinished, true);
@@ -173,9 +225,14 @@ static size_t verify_case(Scan scan, Slice directory)
     else
         visit_entries(&check, path_join(&copies, directory, S(COPIES_NAME)), visit_copy);
 
-    TEXT_LOCAL(detail, 64);
+    TEXT_LOCAL(detail, 128);
     text_format(&detail, "%lld record%s", (long long)ledger->count, ledger->count == 1 ? "" : "s");
-    const Verdict verdict = {check.differences ? S("damaged") : S("intact"),
+    const bool is_empty = !check.differences && ledger->count == 0;
+    if (is_empty)
+        text_add(&detail, S(": either its first collection did not finish, or it was emptied"));
+    const Verdict verdict = {check.differences ? S("damaged")
+                             : is_empty        ? S("empty")
+                                               : S("intact"),
                              directory.size > 1 ? slice_skip(directory, 1) : S("."),
                              .detail = text_slice(&detail), .records = number(ledger->count),
                              .head =
@@ -184,15 +241,53 @@ static size_t verify_case(Scan scan, Slice directory)
     return check.differences;
 }
 
+/* It is the file system's own and usually root's alone, so not seeing into it is only a gap. */
+static void check_lost_and_found(Check *store, Slice directory)
+{
+    Scan scan = store->scan;
+    Listing listing;
+    if (!scan_listing(&scan, directory, PATH_NOFOLLOW, &listing))
+        return;
+    for (Entry entry; listing_next(&listing, &entry);)
+        tell(store, "extra", entry.path, 0, S("not a case"));
+    listing_close(&listing);
+}
+
 static void visit_case(Check *store, const Entry *entry)
 {
     const bool is_directory = type_of(store, entry->path) == FILE_DIRECTORY;
     if (is_directory && case_id_is_valid(entry->name)) {
         store->differences += verify_case(store->scan, entry->path);
         store->ledger.count++;
-    } else if (!is_directory || !slice_equal(entry->name, S("lost+found"))) {
+    } else if (is_directory && slice_equal(entry->name, S("lost+found"))) {
+        check_lost_and_found(store, entry->path);
+    } else {
         tell(store, "extra", entry->path, 0, S("not a case"));
     }
+}
+
+static bool has_ledger(const Check *check, Slice directory)
+{
+    return type_in(check, directory, MANIFEST_NAME) == FILE_REGULAR ||
+           type_in(check, directory, SUMS_NAME) == FILE_REGULAR;
+}
+
+static void count_case(Check *store, const Entry *entry)
+{
+    store->ledger.count += has_ledger(store, entry->path) ||
+                           type_in(store, entry->path, COPIES_NAME) == FILE_DIRECTORY;
+}
+
+/* The copies' directory alone does not tell, since its name is a valid case id. */
+static bool root_is_case(Scan scan)
+{
+    Sink quiet = sink_discarding();
+    scan.sink = &quiet;
+    Check probe = {.scan = scan};
+    if (has_ledger(&probe, S("/")))
+        return true;
+    visit_entries(&probe, S("/"), count_case);
+    return probe.ledger.count == 0 && type_of(&probe, S("/" COPIES_NAME)) == FILE_DIRECTORY;
 }
 
 Status store_verify(Scan scan, const char *directory, size_t *differences)
@@ -201,8 +296,7 @@ Status store_verify(Scan scan, const char *directory, size_t *differences)
     if (status != OK)
         return status;
     Check store = {.scan = scan};
-    const bool is_case = type_of(&store, S("/" MANIFEST_NAME)) == FILE_REGULAR ||
-                         type_of(&store, S("/" SUMS_NAME)) == FILE_REGULAR;
+    const bool is_case = root_is_case(scan);
     if (is_case)
         store.differences = verify_case(scan, S("/"));
     else

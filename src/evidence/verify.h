@@ -5,8 +5,8 @@
 
 #define VERDICT_FIELDS(X, R) \
     X(R, Slice, state, \
-      "Of a case: intact or damaged. Of a file: changed, missing, extra or unreadable. Of a " \
-      "record: edited, dropped or unsupported. What an interrupted collection left is " \
+      "Of a case: intact, damaged or empty. Of a file: changed, missing, extra or unreadable. " \
+      "Of a record: edited, dropped or unsupported. What an interrupted collection left is " \
       "unfinished, and is no damage") \
     X(R, Slice, path, "Below the directory that was given") \
     X(R, Number, line, "The line in that file") \

@@ -25,6 +25,7 @@ typedef struct {
 
 typedef struct {
     bool wants_bytes;
+    bool busy; /* Another process has the lock. The parser, which can be cancelled, tries again. */
     char refusal[256]; /* Empty if all went well. */
     Hex sha256, head;
     int64_t size;

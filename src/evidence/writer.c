@@ -21,6 +21,7 @@ typedef struct {
     Receipt receipt;
     Hex last_sha256; /* Of the latest record of the same file. */
     int64_t last_size;
+    bool same_access; /* Whether that record has the mode and the owners that the file has now. */
 } Job;
 
 /* The first reason is the one that counts. */
@@ -37,6 +38,7 @@ static void refuse(Job *job, const char *format, ...)
 
 static bool succeeded(Job *job, int error)
 {
+    job->receipt.busy |= error == EWOULDBLOCK;
     if (error == EBADMSG || error == ELOOP || error == ENOTDIR)
         refuse(job, "the case holds something that coldread did not put there. 'verify' names it; "
                     "collect under another case id");
@@ -55,6 +57,13 @@ static bool same_member(Json a, Json b, Slice name)
     return slice_equal(json_raw(json_member(a, name)), json_raw(json_member(b, name)));
 }
 
+/* The path that was asked for has many spellings; this has one. */
+static Slice true_path(Json fields)
+{
+    const Json resolved = json_member(fields, S("resolved_path"));
+    return json_raw(json_kind(resolved) == JSON_STRING ? resolved : json_member(fields, S("path")));
+}
+
 static void note_record(Ledger *ledger, const ManifestRecord *record, int64_t line)
 {
     Job *const job = (Job *)ledger;
@@ -62,11 +71,14 @@ static void note_record(Ledger *ledger, const ManifestRecord *record, int64_t li
     if (!same_member(record->fields, job->wanted, S("case_id")))
         refuse(job, "its directory holds a case with another id; a file system like exFAT does "
                     "not tell upper case from lower");
-    if (same_member(record->fields, job->wanted, S("path")) &&
+    if (slice_equal(true_path(record->fields), true_path(job->wanted)) &&
         same_member(record->fields, job->wanted, S("pid")) &&
         same_member(record->fields, job->wanted, S("host"))) {
         job->last_sha256 = record->sha256;
         json_int(json_member(record->fields, S("size")), &job->last_size);
+        job->same_access = same_member(record->fields, job->wanted, S("mode")) &&
+                           same_member(record->fields, job->wanted, S("uid")) &&
+                           same_member(record->fields, job->wanted, S("gid"));
     }
 }
 
@@ -168,8 +180,9 @@ static void add_record(Job *job)
 {
     Receipt *const receipt = &job->receipt;
     Custody *const custody = &job->custody;
-    receipt->copied = !has_copy(job);
-    if (receipt->refusal[0] || (!receipt->copied && hex_equal(&receipt->sha256, &job->last_sha256)))
+    const bool is_repeat =
+        !receipt->copied && job->same_access && hex_equal(&receipt->sha256, &job->last_sha256);
+    if (receipt->refusal[0] || is_repeat)
         return;
     custody->sequence = number(job->ledger.count + 1);
     custody->time = clock_now();
@@ -200,9 +213,11 @@ static void collect(Job *job)
     const bool held = job->last_sha256.digits[0] && job->last_size == job->submission->size &&
                       receive_file(job, -1) && hex_equal(&job->receipt.sha256, &job->last_sha256) &&
                       has_copy(job);
-    if (!held && !job->receipt.refusal[0]) {
-        if (receive_copy(job))
-            add_record(job);
+    if (held) {
+        add_record(job);
+    } else if (!job->receipt.refusal[0]) {
+        job->receipt.copied = receive_copy(job) && !has_copy(job);
+        add_record(job);
         case_drop_copy(&job->files);
     }
     job->receipt.head = ledger->head;

@@ -3,10 +3,6 @@
 /* What a result takes besides its records. */
 enum { FRAME_CHARS = 1200, REASON_COLUMNS_MAX = 1000, FENCE_DIGITS = 16 };
 
-#define OUT_OF_TIME_NOTE \
-    "The call's time ran out before the end. Pass the cursor in your very next call, and it goes " \
-    "on from where it stopped; any other call makes it read again from the start."
-
 bool page_open(Page *page, Arena *arena, size_t result_chars)
 {
     *page = (Page){.item = {.descriptor = WRITER_IN_MEMORY}, .room = result_chars - FRAME_CHARS};
@@ -131,15 +127,15 @@ static Writer *text_result_begin(Outbox *outbox, const Caller *caller)
 }
 
 void page_send(Page *page, Outbox *outbox, Mint *mint, const Caller *caller, Slice cursor,
-               bool out_of_time)
+               const char *note)
 {
     const Slice lines = text_slice(&page->lines);
     Writer *const writer = text_result_begin(outbox, caller);
     writer_format(writer, "Records: %zu. Gaps (what could not be read): %zu. ", page->record_count,
                   page->gap_count);
     if (cursor.data)
-        writer_format(writer, "This is not the end: repeat the call with `cursor` set to %.*s%s",
-                      SLICE_ARG(cursor), out_of_time ? "\\n" OUT_OF_TIME_NOTE : "");
+        writer_format(writer, "This is not the end: repeat the call with `cursor` set to %.*s%s%s",
+                      SLICE_ARG(cursor), note ? "\\n" : "", note ? note : "");
     else
         PUT(writer, "This is the last page.");
     PUT(writer,
@@ -154,7 +150,9 @@ void page_send(Page *page, Outbox *outbox, Mint *mint, const Caller *caller, Sli
         put_array(writer, lines, true);
         if (cursor.data)
             writer_format(writer, ",\"next_cursor\":\"%.*s\"", SLICE_ARG(cursor));
-        writer_put(writer, out_of_time ? S(",\"note\":\"" OUT_OF_TIME_NOTE "\"}") : S("}"));
+        if (note)
+            writer_format(writer, ",\"note\":\"%s\"", note);
+        writer_byte(writer, '}');
     }
     result_end(outbox);
     text_clear(&page->lines);

@@ -23,9 +23,10 @@ bool page_prepare(Page *page, const RecordType *type, const void *record, Slice 
 bool page_has_room(const Page *page);
 void page_add(Page *page);
 
-/* Sends it as a result, and empties it. `cursor` is unknown on the last page. */
+/* Sends it as a result, and empties it. `cursor` is unknown on the last page. `note` says why
+ * the page ends early, needs no escaping, and may be NULL. */
 void page_send(Page *page, Outbox *outbox, Mint *mint, const Caller *caller, Slice cursor,
-               bool out_of_time);
+               const char *note);
 
 /* Sends a tool error. `reason` may quote the host; `advice` is the program's own. */
 void refusal_send(Outbox *outbox, Mint *mint, const Caller *caller, Slice reason, Slice advice);

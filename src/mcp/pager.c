@@ -12,6 +12,13 @@ enum {
     PARKED_MILLIS_MAX = 300000, /* Open files would keep an image from being unmounted. */
 };
 
+#define READING_NOTE \
+    "The call's time ran out before the end. Pass the cursor in your very next call, and it goes " \
+    "on from where it stopped; any other call makes it read again from the start."
+#define COPYING_NOTE \
+    "The call's time ran out, and the copying goes on. Pass the cursor in your next call to wait " \
+    "for its result. Other calls are refused until it ends; if it fails, the next call is told."
+
 typedef struct {
     Sink sink;
     Pulse pulse;
@@ -20,11 +27,19 @@ typedef struct {
     Page page;
     Position produced; /* It is behind the call's start while that is being skipped to. */
     int64_t began, deadline, next_poll, next_progress;
+    Text cursor;     /* The latest that was sent. */
+    bool unattended; /* A collection goes on, and no request waits for it. */
+    const Text *error;
 } Pager;
 
 static bool is_skipping(const Pager *pager)
 {
     return pager->produced.count < pager->call->start.count;
+}
+
+static bool is_collecting(const Pager *pager)
+{
+    return pager->call->request.approved != NULL;
 }
 
 static void start_clock(Pager *pager)
@@ -41,8 +56,8 @@ static void start_clock(Pager *pager)
     session->cancelled = false;
 }
 
-/* Takes the work over if it asks for the page at `cursor`. */
-static bool resume(Pager *pager, const Work *work, Slice cursor)
+/* Takes the work over if it asks for the page at the latest cursor. */
+static bool resume(Pager *pager, const Work *work)
 {
     Call *const call = pager->call;
     Arena scratch = pager->session->scratch;
@@ -53,32 +68,90 @@ static bool resume(Pager *pager, const Work *work, Slice cursor)
     if (work->tool != call->tool ||
         !arguments_read(call->tool, arguments, clock_now(), &scratch, &request, &binding,
                         &ignored) ||
-        !slice_equal(request.cursor, cursor) ||
+        !slice_equal(request.cursor, text_slice(&pager->cursor)) ||
         !slice_equal(KEY_OF(binding), KEY_OF(call->binding)))
         return false;
     call->caller = work->caller;
     call->arrived_millis = work->arrived_millis;
     call->request.limit = request.limit;
+    pager->unattended = false;
     start_clock(pager);
     return true;
 }
 
-/* Sends the page and waits. Unless the next is asked for, the sink has had enough. */
-static void turn_page(Pager *pager, bool out_of_time)
+static void send_page(Pager *pager, const char *note)
 {
     Session *const session = pager->session;
     const Call *const call = pager->call;
-    TEXT_LOCAL(cursor, CURSOR_BYTES);
+    text_clear(&pager->cursor);
     cursor_write(&session->mint, &call->binding, is_skipping(pager) ? call->start : pager->produced,
-                 &cursor);
-    page_send(&pager->page, &session->outbox, &session->mint, &call->caller, text_slice(&cursor),
-              out_of_time);
+                 &pager->cursor);
+    page_send(&pager->page, &session->outbox, &session->mint, &call->caller,
+              text_slice(&pager->cursor), note);
     session->running.size = 0;
+}
 
-    const Work *const work = session_next(session, PARKED_MILLIS_MAX);
-    pager->sink.enough = !work || !resume(pager, work, text_slice(&cursor));
+/* Unless the next page is asked for, the sink has had enough. */
+static void park(Pager *pager)
+{
+    const Work *const work = session_next(pager->session, PARKED_MILLIS_MAX);
+    pager->sink.enough = !work || !resume(pager, work);
     if (work && pager->sink.enough)
-        session_put_back(session);
+        session_put_back(pager->session);
+}
+
+static void turn_page(Pager *pager, const char *note)
+{
+    send_page(pager, note);
+    park(pager);
+}
+
+/* False for an answer to no open form, for which nobody waits. */
+static bool turn_away(Session *session, const Work *work, Slice reason, Slice advice)
+{
+    Approval *const approval =
+        work->tool
+            ? NULL
+            : approvals_claim(&session->approvals, json_member(work->message, S("id")), NULL);
+    if (!work->tool && !approval)
+        return false;
+    if (approval)
+        collection_close(&approval->collection);
+    refusal_send(&session->outbox, &session->mint, approval ? &approval->caller : &work->caller,
+                 reason, advice);
+    return true;
+}
+
+static void serve_while_copying(Pager *pager)
+{
+    const Work *const work = session_next(pager->session, 0);
+    if (!work) {
+        pager->sink.enough = pager->session->inbox.ended;
+    } else if (!resume(pager, work)) {
+        TEXT_LOCAL(advice, 256 + CURSOR_BYTES);
+        text_format(
+            &advice,
+            "This call was not run: an earlier collection is still being copied. Wait for "
+            "it by repeating that call with `cursor` set to %.*s, then make this one again.",
+            SLICE_ARG(text_slice(&pager->cursor)));
+        turn_away(pager->session, work, NO_SLICE, text_slice(&advice));
+    }
+}
+
+/* Approved files were left out, so whichever call comes next is told. True if that is the
+ * collection's own. */
+static bool await_listener(Pager *pager)
+{
+    collection_close(pager->call->request.approved);
+    for (const Work *work = NULL; (work = session_next(pager->session, WAIT_FOR_EVER));) {
+        if (resume(pager, work))
+            return true;
+        if (turn_away(pager->session, work, text_slice(pager->error),
+                      S("That is how the earlier collection ended: tell the person. This call was "
+                        "not run; make it again.")))
+            break;
+    }
+    return false;
 }
 
 /* How much is left is never known, so progress is the time spent. */
@@ -91,9 +164,9 @@ static void send_progress(Pager *pager, int64_t now)
         return;
     writer_format(message_begin(outbox),
                   "\"method\":\"notifications/progress\",\"params\":{\"progressToken\":%.*s,"
-                  "\"progress\":%lld,\"message\":\"still reading; %zu records on this page\"}",
+                  "\"progress\":%lld,\"message\":\"still %s; %zu records on this page\"}",
                   SLICE_ARG(id_slice(token)), (long long)(now - pager->began),
-                  pager->page.record_count);
+                  is_collecting(pager) ? "collecting" : "reading", pager->page.record_count);
     message_end(outbox);
 }
 
@@ -101,16 +174,34 @@ static bool beat(Pulse *pulse)
 {
     Pager *const pager = (Pager *)(void *)((char *)pulse - offsetof(Pager, pulse));
     const int64_t now = clock_millis();
-    if (pager->sink.enough || now < pager->next_poll)
+    if (now < pager->next_poll || (pager->sink.enough && !is_collecting(pager)))
         return !pager->sink.enough;
     pager->next_poll = now + POLL_MILLIS;
     session_poll(pager->session);
-    if (pager->session->cancelled || pager->session->outbox.writer->error)
+    if (pager->sink.enough || pager->session->cancelled || pager->session->outbox.writer->error) {
         pager->sink.enough = true;
-    else if (now >= pager->deadline)
-        turn_page(pager, true);
-    else if (now >= pager->next_progress)
+    } else if (pager->unattended) {
+        serve_while_copying(pager);
+    } else if (now >= pager->deadline && is_collecting(pager)) {
+        send_page(pager, COPYING_NOTE);
+        pager->unattended = true;
+    } else if (now >= pager->deadline) {
+        turn_page(pager, READING_NOTE);
+    } else if (now >= pager->next_progress) {
         send_progress(pager, now);
+    }
+    return !pager->sink.enough;
+}
+
+/* A collection's records come when its copying is over, and a failure is told in their place. */
+static bool wants_record(Pager *pager)
+{
+    if (!is_collecting(pager))
+        return beat(&pager->pulse);
+    if (pager->error->size)
+        return false;
+    if (pager->unattended && !pager->sink.enough)
+        park(pager);
     return !pager->sink.enough;
 }
 
@@ -133,7 +224,7 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
     Pager *const pager = (Pager *)sink;
     Page *const page = &pager->page;
     const Call *const call = pager->call;
-    if (!beat(&pager->pulse) || !page_prepare(page, type, record, call->request.contains))
+    if (!wants_record(pager) || !page_prepare(page, type, record, call->request.contains))
         return !sink->enough;
 
     const bool skipped = is_skipping(pager);
@@ -141,7 +232,7 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
     const bool at_limit =
         limit.known && type != &gap_type && (int64_t)page->record_count >= limit.value;
     if (!skipped && (at_limit || !page_has_room(page)))
-        turn_page(pager, false);
+        turn_page(pager, NULL);
     if (sink->enough)
         return false;
     if (!skipped)
@@ -158,11 +249,14 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
 Outcome pager_run(Session *session, Call *call, Scan scan, Text *error)
 {
     const Number chars = session->options->result_chars;
+    TEXT_LOCAL(cursor, CURSOR_BYTES);
     Pager pager = {{put_record, false},
                    {beat},
                    session,
                    call,
-                   .produced = {.now_micros = call->start.now_micros}};
+                   .produced = {.now_micros = call->start.now_micros},
+                   .cursor = cursor,
+                   .error = error};
     if (!page_open(&pager.page, &scan.arena,
                    chars.known ? (size_t)chars.value : RESULT_CHARS_DEFAULT)) {
         text_add(error, slice_of(status_message(ERR_MEMORY)));
@@ -177,12 +271,17 @@ Outcome pager_run(Session *session, Call *call, Scan scan, Text *error)
         host_set_pulse(scan.host, NULL);
     session->running.size = 0;
 
+    if (is_collecting(&pager) && outcome == REFUSED && (pager.unattended || pager.sink.enough)) {
+        say(text_slice(error));
+        pager.sink.enough = pager.sink.enough || !await_listener(&pager);
+        session->running.size = 0;
+    }
     if (pager.sink.enough)
         return ANSWERED; /* Nobody waits for more. */
     if (outcome == REFUSED || outcome == WRONG_USAGE)
         return outcome;
     if (is_skipping(&pager))
         tell_of_change(&pager);
-    page_send(&pager.page, &session->outbox, &session->mint, &call->caller, NO_SLICE, false);
+    page_send(&pager.page, &session->outbox, &session->mint, &call->caller, NO_SLICE, NULL);
     return ANSWERED;
 }

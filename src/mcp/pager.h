@@ -2,7 +2,10 @@
  *
  * A producer cannot be resumed, so it is never left: when a page is full, the pager sends it and
  * waits for the next request from inside the sink. If that asks for the next page, the producer
- * goes on; any other call ends it. An older cursor reads again, and skips. */
+ * goes on; any other call ends it. An older cursor reads again, and skips.
+ *
+ * A collection holds the store's lock and a person's approval, so it neither waits nor is ended
+ * that way: out of time, it sends a cursor and goes on copying unattended. */
 #pragma once
 
 #include "mcp/session.h"

@@ -106,8 +106,8 @@ static bool read_call(const Session *session, Json arguments, Call *call, Arena 
     if (!call->request.cursor.data)
         return true;
     if (call->tool->propose) {
-        text_add(error, S("that collection was interrupted. Call again without `cursor`: what it "
-                          "copied is not copied twice"));
+        text_add(error, S("no collection waits under that cursor. Call again without `cursor` to "
+                          "see what the case holds: nothing is copied twice"));
         return false;
     }
     if (!cursor_read(&session->mint, &call->binding, call->request.cursor, &call->start)) {
@@ -146,6 +146,7 @@ Outcome mcp_serve(const Request *options, const uint8_t secret[16], Arena arena,
     Host *host = NULL;
     if (tool_attach(&mcp_tool, options, &trial, &host, error) != ANSWERED)
         return REFUSED;
+    collection_warn_of_new_store(options->store, host);
     host_detach(host);
 
     const Number seconds = options->approval_seconds;

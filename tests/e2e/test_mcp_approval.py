@@ -1,5 +1,8 @@
 """Nothing is written unless a person says so; and the official clients agree."""
+import contextlib
+import fcntl
 import json
+import os
 import shutil
 import subprocess
 import time
@@ -31,7 +34,7 @@ def test_only_an_accepted_form_with_a_ticket_copies(root):
             with serve(root, revision=revision, build=build) as agent:
                 for response in ({"action": "decline", "content": {"ticket": "T"}}, {"action": "cancel"}, {},
                                  {"action": "accept"}, accept(""), accept(" "), accept(7), accept("a\nb"),
-                                 accept("\u200b"), accept("x" * 201)):
+                                 accept("\u200b"), accept("\u00a0\u2800"), accept("x" * 201)):
                     assert "Nothing was collected" in text_of(agent.propose(**PAYLOAD)[1](response))
                 same(stored(root), [])
 
@@ -118,15 +121,106 @@ def test_what_is_copied_is_what_was_shown(root):
     same([record["changed"] for record in manifest(root)], [False, True])
 
 
-def test_a_slow_copy_that_is_left_leaves_nothing(root):
+@contextlib.contextmanager
+def locked(root):
+    """As another collector would have it."""
+    store = os.open(root.parent / "store", os.O_RDONLY)
+    fcntl.flock(store, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        os.close(store)
+
+
+def approve(agent, arguments):
+    """Gives the id of the call that then runs, without waiting for its reply."""
+    call = {"name": "collect_artifacts", "arguments": arguments, "_meta": {"progressToken": "p"}}
+    asked = agent.request("tools/call", **call)
+    if agent.revision == STATELESS:
+        agent.send(agent.message("tools/call", **call, requestState=asked["result"]["requestState"],
+                                 inputResponses={"approval": accept()}))
+    else:
+        agent.send({"id": asked["id"], "result": accept()})
+    return agent.count
+
+
+def await_records(root, count):
+    for _ in range(600):
+        if sum(ask(None, "verify", root.parent / "store").column("records")) == count:
+            return
+        time.sleep(0.05)
+    raise AssertionError(f"the store never had {count} records")
+
+
+def test_a_slow_collection_goes_on_unattended(root):
+    for revision in ERAS:
+        files = {"case_id": "IR-7", "paths": [f"/{revision}/{i}" for i in range(3)]}
+        for path in files["paths"]:
+            write(root, path, path)
+        with serve(root, "--call-seconds", "1", revision=revision) as agent:
+            with locked(root):
+                approve(agent, files)
+                page = agent.reply()["result"]["structuredContent"]
+                assert page["records"] == [] and "copying goes on" in page["note"]
+                assert page["next_cursor"] in agent.refusal("file_info", path="/")
+                page = agent.page("collect_artifacts", **files, cursor=page["next_cursor"])
+            await_records(root, 3)  # verify would hang if the idle server held the lock.
+            page = agent.page("collect_artifacts", **files, cursor=page["next_cursor"])
+            same(([r["path"] for r in page["records"]], page.get("next_cursor")), (files["paths"], None))
+        shutil.rmtree(root.parent / "store")
+
+
+def test_a_full_page_drops_no_approved_file(root):
+    files = {"case_id": "IR-7", "paths": [f"/{i}" for i in range(20)]}
+    for path in files["paths"]:
+        write(root, path, path)
+    with serve(root, "--result-chars", "10000") as agent:
+        cursor = agent.propose(**files)[1](accept())["structuredContent"]["next_cursor"]
+        same(len(manifest(root)), 20)
+        assert "copied twice" in agent.refusal("collect_artifacts", **files, cursor=cursor)
+
+
+def test_an_unattended_failure_is_told_to_the_next_call(root):
+    write(root, "/a", "text")
+    files = {"case_id": "IR-7", "paths": ["/a"]}
+    with serve(root, "--call-seconds", "1") as agent:
+        write(root.parent, "/store/IR-7", "in the way")
+        for own in (False, True):
+            with locked(root):
+                approve(agent, files)
+                cursor = agent.reply()["result"]["structuredContent"]["next_cursor"]
+            told = "still being copied"
+            while "still being copied" in told:
+                told = (agent.refusal("collect_artifacts", **files, cursor=cursor) if own
+                        else agent.refusal("file_info", path="/"))
+            assert "0 of 1 files were collected" in told, told
+            same(len(agent.page("file_info", path="/a")["records"]), 1)
+
+
+def test_waiting_for_the_lock_reports_progress_and_can_be_cancelled(root):
+    write(root, "/a", "text")
+    with serve(root) as agent:
+        with locked(root):
+            call = approve(agent, {"case_id": "IR-7", "paths": ["/a"]})
+            same(agent.receive()["method"], "notifications/progress")
+            same(agent.request("ping")["result"], {})
+            began = time.monotonic()
+            agent.send({"method": "notifications/cancelled", "params": {"requestId": call}})
+            same(len(agent.page("file_info", path="/a")["records"]), 1)
+            assert time.monotonic() - began < 10
+        same(stored(root), [])
+        assert agent.propose(case_id="IR-7", paths=["/a"])[1](accept())["structuredContent"]["records"]
+
+
+def test_a_slow_copy_whose_client_goes_leaves_nothing(root):
     with write(root, "/huge").open("wb") as file:
         file.truncate(1 << 36)
     with serve(root, "--call-seconds", "1") as agent:
-        page = agent.propose(case_id="IR-7", paths=["/huge"])[1](accept())["structuredContent"]
-        same(page["records"], [])
-        same(list((root.parent / "store/IR-7/files").iterdir()), [])
-        assert "interrupted" in agent.refusal("collect_artifacts", case_id="IR-7", paths=["/huge"],
-                                              cursor=page["next_cursor"])
+        approve(agent, {"case_id": "IR-7", "paths": ["/huge"]})
+        same(agent.reply()["result"]["structuredContent"]["records"], [])
+    same(list((root.parent / "store/IR-7/files").iterdir()), [])
+    agent.errors.seek(0)
+    assert b"0 of 1 files were collected" in agent.errors.read()
 
 
 def run_official_clients(root, *schemas):

@@ -76,6 +76,51 @@ def test_a_collection_is_recorded_once(root):
         shutil.rmtree(store)
 
 
+def test_another_spelling_adds_nothing(root):
+    store = plant(root)
+    link(root, "/alias", "tmp")
+    collect(root, store, "/tmp//c")
+    before = snapshot(store)
+    again = collect(root, store, "/tmp/c", "tmp/c", "/tmp/./c", "/tmp/../tmp/c", "/alias/c")
+    same(again.column("copied", "recorded"), [(False, False)] * 5)
+    same(snapshot(store), before)
+
+
+def test_a_new_mode_or_owner_is_a_new_record(root):
+    store = plant(root)
+    collect(root, store, "/tmp/c")
+    file = root / "tmp/c"
+    changes = [lambda: file.chmod(0o755)]
+    if os.geteuid() == 0:
+        changes += [lambda: os.chown(file, 7, -1), lambda: os.chown(file, -1, 8)]
+    for change in changes:
+        change()
+        same(collect(root, store, "/tmp/c", "/tmp/c").column("copied", "recorded"),
+             [(False, True), (False, False)])
+        last = manifest(store)[-1]
+        same((last["mode"], last["uid"], last["gid"]), ("0755", file.stat().st_uid, file.stat().st_gid))
+    check_complete(store, 1 + len(changes))
+
+
+def test_a_ticket_must_show_something(root):
+    store = plant(root)
+    words = ["collect", "--collect", store, "--case", "IR-7", "/tmp/c", "--ticket"]
+    for blank in "\u00a0", "\u3000", "\u2800", " \u2003\u202f", "\uffa0", "\ufe0f", "\u0301", "\U0001d159":
+        assert b"visible text" in run(root, *words, blank, status=1).stderr, ascii(blank)
+    same(snapshot(store), {})
+    ask(root, *words, "\u3000\u4e8b\u4ef6", builds=[NATIVE])
+    check_complete(store, 1)
+
+
+def test_making_the_store_on_the_host_is_warned_of_once(root):
+    store = plant(root)
+    for words, status in ((arguments(store, "/no"), 1), (arguments(store, case=".."), 1),
+                          (arguments(store), 0), (["mcp", "--collect", store], 0)):
+        done = subprocess.run([*harness.program(), "--root", root, *words], input=b"", capture_output=True)
+        same((done.returncode, done.stderr.count(b"own file system")), (status, 1))
+        shutil.rmtree(store)
+
+
 def test_one_bad_argument_refuses_them_all(root):
     store = plant(root)
     write(root, "/etc/shadow", "secret")
@@ -131,9 +176,9 @@ def test_verify_names_each_difference(root):
         (log, one + two + three + three, ("edited", log, 4)),
         (log, one + two + three[:-1], ("edited", log, 3)),
         (log, one.replace(b"\n", b"\r\n") + two + three, ("edited", log, 1)),
-        (log, None, ("dropped", log, 1)),
+        (log, None, ("missing", log, None)),
         (log, b"\0" * 100000, ("edited", log, 1)), (sums, b"0" * 411, ("edited", sums, 1)),
-        (sums, None, ("dropped", sums, 1)), ("pending", one, ("edited", "pending", None)),
+        (sums, None, ("missing", sums, None)), ("pending", one, ("edited", "pending", None)),
     ):
         damaged = shutil.copytree(store, root.parent / "damaged")
         (damaged / "IR-7" / name).unlink(missing_ok=True)
@@ -145,6 +190,29 @@ def test_verify_names_each_difference(root):
             assert "does not verify" in refusal(root, damaged)
         shutil.rmtree(damaged)
     run(None, "verify", root.parent / "nowhere", status=1)
+
+
+def test_verify_names_what_was_removed(root):
+    def states(directory, status):
+        return ask(None, "verify", directory, status=status).column("state", "path")
+
+    store = plant(root)
+    case, copy = store / "IR-7", "files/" + sha256(FILES["/tmp/c"])
+    collect(root, store)
+    (case / "manifest.jsonl").unlink()
+    same(states(case, 1), [("missing", "manifest.jsonl"), ("damaged", ".")])
+    (case / copy).unlink()
+    same(states(case, 1), [("missing", "manifest.jsonl"), ("missing", copy), ("damaged", ".")])
+    (case / "SHA256SUMS").unlink()
+    same(states(case, 1), [("missing", "manifest.jsonl"), ("damaged", ".")])
+    shutil.rmtree(case / "files")
+    same(states(store, 0), [("empty", "IR-7")])
+
+    collect(root, store, case="files")
+    (store / "lost+found").mkdir()
+    same(sorted(states(store, 0)), [("empty", "IR-7"), ("intact", "files")])
+    write(store, "/lost+found/#12", "stray")
+    assert ("extra", "lost+found/#12") in states(store, 1)
 
 
 def test_format_1_stays_readable(root):
