@@ -53,12 +53,10 @@ void journal_file_gap(JournalFile *file, Status cause, const char *format, ...)
 {
     if (file->gap_count++ >= JOURNAL_GAPS_MAX)
         return;
-    TEXT_LOCAL(reason, 512);
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(&reason, format, arguments);
+    sink_vgap(file->sink, file->span.source, cause, format, arguments);
     va_end(arguments);
-    sink_gap(file->sink, file->span.source, cause, "%.*s", SLICE_ARG(text_slice(&reason)));
 }
 
 static Slice read_bytes(JournalFile *file, uint64_t offset, size_t size, char *buffer)

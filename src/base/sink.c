@@ -12,15 +12,20 @@ bool sink_put(Sink *sink, const RecordType *type, const void *record)
     return !sink->enough;
 }
 
-void sink_gap(Sink *sink, Slice source, Status cause, const char *format, ...)
+void sink_vgap(Sink *sink, Slice source, Status cause, const char *format, va_list arguments)
 {
     TEXT_LOCAL(reason, 2 * PATH_BYTES_MAX);
-    va_list arguments;
-    va_start(arguments, format);
     text_vformat(&reason, format, arguments);
-    va_end(arguments);
     const Gap gap = {source, text_slice(&reason), slice_of(status_id(cause))};
     sink_put(sink, &gap_type, &gap);
+}
+
+void sink_gap(Sink *sink, Slice source, Status cause, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    sink_vgap(sink, source, cause, format, arguments);
+    va_end(arguments);
 }
 
 static bool discard(Sink *sink, const RecordType *type, const void *record)

@@ -23,6 +23,8 @@ bool sink_put(Sink *sink, const RecordType *type, const void *record);
 
 /* Says that something exists, or may, and was not fully read. */
 void sink_gap(Sink *sink, Slice source, Status cause, const char *format, ...) PRINTF_LIKE(4, 5);
+void sink_vgap(Sink *sink, Slice source, Status cause, const char *format, va_list arguments)
+    PRINTF_LIKE(4, 0);
 
 /* A sink that drops everything, for a first look at what is read again later. */
 Sink sink_discarding(void);

@@ -4,12 +4,10 @@ void damage_gap(Damage *damage, Status cause, const char *format, ...)
 {
     if (++damage->count > DAMAGE_GAPS_MAX)
         return;
-    TEXT_LOCAL(reason, 512);
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(&reason, format, arguments);
+    sink_vgap(damage->sink, damage->path, cause, format, arguments);
     va_end(arguments);
-    sink_gap(damage->sink, damage->path, cause, "%.*s", SLICE_ARG(text_slice(&reason)));
 }
 
 void damage_end(const Damage *damage)

@@ -36,12 +36,10 @@ void lines_gap(Lines *lines, Status cause, const char *format, ...)
 {
     if (lines->gap_count++ >= LINE_GAPS_MAX)
         return;
-    TEXT_LOCAL(reason, 1024);
     va_list arguments;
     va_start(arguments, format);
-    text_vformat(&reason, format, arguments);
+    sink_vgap(lines->scan.sink, lines->path, cause, format, arguments);
     va_end(arguments);
-    sink_gap(lines->scan.sink, lines->path, cause, "%.*s", SLICE_ARG(text_slice(&reason)));
 }
 
 static void report_early_end(const Lines *lines)
