@@ -2,6 +2,7 @@
 #include "artifacts/accounting.h"
 
 #include "artifacts/rotations.h"
+#include "formats/address.h"
 
 enum { SEEN_FILES_BYTES = 64 * 1024, TOLD_BYTES = 256 * 1024 };
 
@@ -145,5 +146,6 @@ Login login_from_entry(const AccountingEntry *entry, Slice action, Text *address
     }
     if (!slice_equal(login.address, entry->host))
         login.detail = unless_empty(entry->host);
+    login.address = address_unmapped(login.address);
     return login;
 }

@@ -7,6 +7,7 @@ enum {
     PROCESS_SECONDS_MAX = 600, /* After so long, a failure under the same pid is a new one. */
     HELD_SECONDS_MAX = 10,
     HELD_BYTES = 1024,
+    ACCOUNT_BYTES = 256,
 };
 
 typedef struct {
@@ -14,6 +15,9 @@ typedef struct {
     Teller teller; /* Of its latest failure... */
     Time time;     /* ...and when that was. */
     bool has_session;
+    Time account_time;
+    size_t account_size;
+    char account[ACCOUNT_BYTES];
     /* sshd may write USER_LOGIN only for a terminal, so its PAM session is held back as the login,
      * in case none follows. */
     const Login *held;
@@ -109,8 +113,6 @@ static bool reconcile(Attempts *attempts, Login *login, Teller teller)
         release(attempts, process, true);
         *process = (Process){.identity = process->identity};
     } else if (slice_equal(login->action, S("login"))) {
-        if (process->held && !login->user.data)
-            login->user = process->held->user;
         /* Another terminal on a connection whose login has been told. */
         if (process->has_session && !process->held)
             login->action = S("session_open");
@@ -124,6 +126,24 @@ void attempts_put(Attempts *attempts, Login login, Teller teller)
     release_stale(attempts, login.time);
     if (reconcile(attempts, &login, teller))
         sink_put(attempts->sink, &login_type, &login);
+}
+
+void attempts_note_account(Attempts *attempts, const Login *login)
+{
+    Process *const process = process_of(attempts, login);
+    Text account = {.data = process->account, .capacity = sizeof process->account};
+    text_add(&account, login->user);
+    process->account_size = account.size;
+    process->account_time = login->time;
+}
+
+Slice attempts_account(Attempts *attempts, const Login *login)
+{
+    const Process *const process = process_of(attempts, login);
+    const bool is_current =
+        process->has_session || is_within(process->account_time, login->time, PROCESS_SECONDS_MAX);
+    return is_current && process->account_size ? (Slice){process->account, process->account_size}
+                                               : NO_SLICE;
 }
 
 void attempts_end(Attempts *attempts)

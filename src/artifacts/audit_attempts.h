@@ -16,4 +16,11 @@ Attempts *attempts_new(Arena *arena, Sink *sink);
 /* Give it every record of the log, in order. `teller` is TELLER_NONE unless it is a failure. */
 void attempts_put(Attempts *attempts, Login login, Teller teller);
 
+/* Notes the account that a process has authenticated, which `login` names. */
+void attempts_note_account(Attempts *attempts, const Login *login);
+
+/* That account, for a later record of the process that has only an id. Valid until the next note.
+ */
+Slice attempts_account(Attempts *attempts, const Login *login);
+
 void attempts_end(Attempts *attempts);

@@ -2,6 +2,7 @@
 #include "artifacts/audit_attempts.h"
 #include "artifacts/audit_log.h"
 #include "artifacts/origins.h"
+#include "formats/address.h"
 #include "hints/command.h"
 #include "hints/hints.h"
 #include "host/damage.h"
@@ -82,15 +83,16 @@ static void describe_change(Logins *logins, const AuditRecord *record, Login *lo
 static void describe(Logins *logins, const AuditRecord *record, Slice result, Login *login)
 {
     const Slice fields = record->fields;
-    const Slice address = audit_field(fields, "addr").value;
-    login->pid = audit_id(fields, "pid");
+    const Slice address = address_unmapped(audit_field(fields, "addr").value);
     login->terminal = audit_field(fields, "terminal").value;
     slice_eat(&login->terminal, S("/dev/"));
     /* At a console, `hostname` is the machine's own. */
     login->address = address.data || !slice_matches_any(login->program, SSHD)
                          ? address
-                         : audit_field(fields, "hostname").value;
-    login->user = text_add_audit_value(&logins->values, audit_field(fields, "acct"));
+                         : address_unmapped(audit_field(fields, "hostname").value);
+    /* An id may have several names, or by now another. */
+    if (!login->user.data && slice_equal(record->type, S("USER_LOGIN")))
+        login->user = attempts_account(logins->attempts, login);
     if (!login->user.data)
         login->user = audit_account(&logins->reader, record, "id", "ID");
     if (!login->user.data && slice_equal(login->action, S("login")))
@@ -128,6 +130,19 @@ static void read_line(AuditReader *reader, const AuditLine *line)
     if (!result.data && !line->cut && slice_matches_any(record->type, "USER_LOGIN USER_AUTH"))
         damage_gap(&logins->damage, ERR_CUT, "the attempt on line %lld has no result",
                    (long long)line->number);
+    Login login = {.time = record->time,
+                   .user =
+                       text_add_audit_value(&logins->values, audit_field(record->fields, "acct")),
+                   .count = number(1),
+                   .origin = S("audit"),
+                   .host = record->node,
+                   .program = program,
+                   .pid = audit_id(record->fields, "pid"),
+                   .source = line->source,
+                   .line = number(line->number)};
+    if (login.user.data && slice_matches_any(record->type, "USER_AUTH USER_ACCT USER_START") &&
+        slice_matches_any(program, LOGIN_PROGRAMS))
+        attempts_note_account(logins->attempts, &login);
     size_t i = 0;
     while (i < COUNT_OF(forms) &&
            !(allows(forms[i].types, record->type) && allows(forms[i].result, result) &&
@@ -135,15 +150,8 @@ static void read_line(AuditReader *reader, const AuditLine *line)
         i++;
     if (i == COUNT_OF(forms))
         return;
-    Login login = {.time = record->time,
-                   .action = slice_of(forms[i].action),
-                   .method = slice_of(forms[i].method),
-                   .count = number(1),
-                   .origin = S("audit"),
-                   .host = record->node,
-                   .program = program,
-                   .source = line->source,
-                   .line = number(line->number)};
+    login.action = slice_of(forms[i].action);
+    login.method = slice_of(forms[i].method);
     describe(logins, record, result, &login);
     /* What sshd calls the client when it finds that the account does not exist. */
     const bool is_invalid =

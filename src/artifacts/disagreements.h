@@ -21,12 +21,12 @@ typedef struct Disagreements Disagreements;
 /* LogFault records and gaps go to the scan's sink. NULL when its arena is full. */
 Disagreements *disagreements_begin(Scan *scan);
 
-/* Give it every Span and every origin's Login. */
+/* Give it every Span, every Gap and every origin's Login. */
 void disagreements_note(Disagreements *found, const RecordType *type, const void *record);
 
 /* After those, each login of sshd, Dropbear or login(1) that a binary log has. */
 void disagreements_judge(Disagreements *found, const Login *login, Witnesses witnesses,
                          bool had_terminal);
 
-/* Last, the logs that are empty or lead to /dev/null. */
+/* Last, the logs that are empty or lead to /dev/null, and the absences that prove nothing. */
 void disagreements_end(Disagreements *found, Arena scratch);

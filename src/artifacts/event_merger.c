@@ -109,6 +109,64 @@ static bool join(EventMerger *merger, Event *event, Witnesses *witnesses)
     return false;
 }
 
+static bool is_ambiguous(const Event *event)
+{
+    return slice_starts(event->time_note, S("ambiguous"));
+}
+
+/* What tells of the same thing an hour earlier, where one of the two is an ambiguous line. */
+static HeldEvent *find_twin(const EventMerger *merger, const Event *event)
+{
+    const Witnesses text = WITNESS_BIT(WITNESS_SYSLOG);
+    const Sighting sighting = sighting_of(event);
+    const bool is_line = sighting.origin == WITNESS_SYSLOG;
+    const int64_t earliest =
+        sighting.micros - (REPEATED_SECONDS + SIGHTING_REACH_SECONDS_MAX) * MICROS_PER_SECOND;
+    if (is_line ? !is_ambiguous(event)
+                : !merger->latest_ambiguous.known || merger->latest_ambiguous.micros < earliest)
+        return NULL;
+    HeldEvent *held = merger->newest;
+    for (size_t tried = 0; held && tried < CANDIDATES_MAX; held = held->older, tried++) {
+        if (!held->event || !held->witnesses)
+            continue;
+        if (held->event->time.micros < earliest)
+            break;
+        const Sighting other = sighting_of(held->event);
+        if (is_line ? !(held->witnesses & text) && sightings_an_hour_apart(&sighting, &other)
+                    : held->witnesses == text && is_ambiguous(held->event) &&
+                          sightings_an_hour_apart(&other, &sighting))
+            return held;
+    }
+    return NULL;
+}
+
+/* A binary log settles which pass of a repeated hour a line is of. True if this event is such a
+ * line, and has taken the place of its twin. */
+static bool settle_hour(EventMerger *merger, const Event *event, Witnesses own)
+{
+    HeldEvent *const twin = own ? find_twin(merger, event) : NULL;
+    if (own && is_ambiguous(event))
+        merger->latest_ambiguous = event->time;
+    if (!twin)
+        return false;
+    const bool is_line = own == WITNESS_BIT(WITNESS_SYSLOG);
+    Event line = is_line ? *event : *twin->event;
+    line.time = is_line ? twin->event->time : event->time;
+    line.time_note = NO_SLICE;
+    if (is_line) {
+        hints_merge(&line.hints, twin->event->hints);
+        Event *const copy = record_copy(&merger->filling, &event_type, &line);
+        twin->event = copy ? copy : twin->event;
+        twin->witnesses |= copy ? own : 0;
+        return copy != NULL;
+    }
+    if (hold(merger, &line, twin->witnesses)) {
+        twin->event = NULL;
+        join(merger, merger->newest->event, &merger->newest->witnesses);
+    }
+    return false;
+}
+
 /* A file changed once, however many entries it holds. */
 static bool join_entries(const EventMerger *merger, const Event *event)
 {
@@ -128,8 +186,8 @@ static bool put_event(Sink *sink, const RecordType *type, const void *record)
         return sink_put(merger->next, type, record);
     Event event = *(const Event *)record;
     Witnesses witnesses = WITNESS_BIT(origin_of(&event));
-    if (join_entries(merger, &event) || join(merger, &event, &witnesses) ||
-        hold(merger, &event, witnesses))
+    if (join_entries(merger, &event) || settle_hour(merger, &event, witnesses) ||
+        join(merger, &event, &witnesses) || hold(merger, &event, witnesses))
         return !merger->next->enough;
     send_before(merger, merger->generation++);
     merger->filling = merger->regions[merger->generation % 2];

@@ -14,7 +14,8 @@ typedef struct {
     size_t generation;
     HeldEvent *oldest, *newest;
     Witnesses seen;
-    Time latest_sent; /* Of those that could have had a counterpart. */
+    Time latest_sent;      /* Of those that could have had a counterpart. */
+    Time latest_ambiguous; /* Of the lines in an hour that the clock repeated. */
     bool crowded;
 } EventMerger;
 

@@ -1,12 +1,15 @@
 #include "artifacts/ledger.h"
 
 #include "artifacts/attempt.h"
+#include "artifacts/client_names.h"
 #include "artifacts/rotations.h"
 #include "base/map.h"
 #include "base/stretch.h"
+#include "formats/address.h"
 
 enum {
     SOURCES_BYTES = 256 * 1024,
+    NAMES_BYTES = 128 * 1024,
     WAIT_SECONDS = 5,
     /* A text log in the wrong zone is this far off at most. */
     SAME_PROCESS_SECONDS_MAX = 26 * 3600,
@@ -20,6 +23,8 @@ typedef struct {
     Attempt **sorted; /* NULL while the binary logs are read. */
     Map sources;
     Arena sources_arena;
+    ClientNames names;
+    bool is_rereading; /* The binary logs, within the first pass. */
 } Ledger;
 
 static bool is(const Attempt *attempt, const char *action)
@@ -160,8 +165,28 @@ static Attempt *mark_same_process(const Ledger *ledger, const Attempt *attempt, 
     return unclaimed;
 }
 
+/* A binary log settles which pass of a repeated hour a line is of. */
+static void settle_hour(const Ledger *ledger, Attempt *attempt)
+{
+    const Sighting sighting = attempt_sighting(attempt);
+    const Range range = find_near(ledger, attempt, find_place(ledger, attempt),
+                                  REPEATED_SECONDS * MICROS_PER_SECOND + sighting_reach(&sighting));
+    for (size_t i = range.first; i < range.end; i++) {
+        const Sighting other = attempt_sighting(ledger->sorted[i]);
+        if (!ledger->sorted[i]->merged && !(ledger->sorted[i]->witnesses & attempt->witnesses) &&
+            sightings_an_hour_apart(&sighting, &other)) {
+            attempt->micros = other.micros;
+            return;
+        }
+    }
+}
+
 static void put_from_text_log(const Ledger *ledger, Attempt *attempt, Login login)
 {
+    if (login.time_ambiguous == FLAG_YES) {
+        settle_hour(ledger, attempt);
+        login.time.micros = attempt->micros;
+    }
     const size_t at = find_place(ledger, attempt);
     Sighting sighting = attempt_sighting(attempt);
     sighting.count = login.count.value;
@@ -194,26 +219,27 @@ static const Slice *keep_source(Ledger *ledger, Slice source)
 static bool put_record(Sink *sink, const RecordType *type, const void *record)
 {
     Ledger *const ledger = (Ledger *)sink;
-    const Login *const login = record;
-    const bool first_pass = !ledger->stretch.from.item;
-    const bool wanted = sink_put(ledger->others, type, record);
+    const bool first_pass = !ledger->stretch.from.item && !ledger->is_rereading;
+    const bool wanted = ledger->is_rereading || sink_put(ledger->others, type, record);
     if (first_pass && ledger->request.disagreements)
         disagreements_note(ledger->request.disagreements, type, record);
     if (type != &login_type)
         return wanted;
+    Login login = *(const Login *)record;
+    login.address = client_names_address(&ledger->names, &login);
     AttemptStorage storage;
     const bool text_alone = ledger->sorted && first_pass && ledger->stretch.count == 0;
-    Attempt *const attempt = text_alone ? NULL : attempt_pack(login, &storage);
+    Attempt *const attempt = text_alone ? NULL : attempt_pack(&login, &storage);
     if (!attempt) {
         if (first_pass)
             sink_put(ledger->request.attempts, type, record);
     } else if (!ledger->sorted) {
-        attempt->source = keep_source(ledger, login->source);
+        attempt->source = keep_source(ledger, login.source);
         if (window_holds(window_widen(ledger->request.window, SAME_PROCESS_SECONDS_MAX),
-                         login->time))
+                         login.time))
             stretch_offer(&ledger->stretch, attempt);
     } else if (stretch_holds(&ledger->stretch, attempt)) {
-        put_from_text_log(ledger, attempt, *login);
+        put_from_text_log(ledger, attempt, login);
     }
     return wanted;
 }
@@ -239,10 +265,17 @@ static void end_pass(const Ledger *ledger)
             !window_holds(ledger->request.window, (Time){attempt->micros, true}))
             continue;
         const Login login = attempt_unpack(attempt);
+        if (ledger->names.out_of_room && address_is_name(login.address))
+            continue;
         const Witnesses lenient = attempt->witnesses | sessions_near(ledger, at) |
                                   (attempt->pid_in_text ? WITNESS_BIT(WITNESS_SYSLOG) : 0);
         disagreements_judge(ledger->request.disagreements, &login, lenient, attempt->had_terminal);
     }
+}
+
+static Stretch begin_stretch(Arena memory)
+{
+    return stretch_begin(memory, ATTEMPT_BYTES_MAX, attempt_compare_days, attempt_copy);
 }
 
 void ledger_scan(Scan scan, LedgerRequest request)
@@ -251,12 +284,19 @@ void ledger_scan(Scan scan, LedgerRequest request)
     Sink quiet = sink_discarding();
     Ledger ledger = {.sink = {put_record}, .others = out, .request = request};
     ledger.sources_arena = arena_split(&scan.arena, SOURCES_BYTES);
-    ledger.stretch = stretch_begin(arena_split(&scan.arena, arena_room(&scan.arena) / 3),
-                                   ATTEMPT_BYTES_MAX, attempt_compare_days, attempt_copy);
+    ledger.names.arena = arena_split(&scan.arena, NAMES_BYTES);
+    const Arena memory = arena_split(&scan.arena, arena_room(&scan.arena) / 3);
+    ledger.stretch = begin_stretch(memory);
     scan.sink = &ledger.sink;
     do {
         ledger.sorted = NULL;
         const bool has_binary_log = binary_logins_scan(scan);
+        if (client_names_resolve(&ledger.names, scan, request.clock)) {
+            ledger.stretch = begin_stretch(memory);
+            ledger.is_rereading = true;
+            binary_logins_scan(scan);
+            ledger.is_rereading = false;
+        }
         const void **const sorted = stretch_items(&ledger.stretch);
         sort_pointers(sorted, ledger.stretch.count, attempt_compare, NULL);
         ledger.sorted = (Attempt **)(void *)sorted;
@@ -267,6 +307,10 @@ void ledger_scan(Scan scan, LedgerRequest request)
         end_pass(&ledger);
         ledger.others = &quiet;
     } while (!out->enough && stretch_advance(&ledger.stretch));
+    if (ledger.names.out_of_room)
+        sink_gap(out, S(LOG_DIRECTORY), ERR_LIMIT,
+                 "audit has too many clients by name alone: some attempts may be counted twice, "
+                 "and were not looked for in the other logs");
     if (ledger.stretch.lost)
         sink_gap(out, S(LOG_DIRECTORY), ERR_MEMORY,
                  "%zu records of one address's attempts on one day were not counted: %s",

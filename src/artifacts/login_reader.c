@@ -4,7 +4,6 @@
 
 enum {
     /* A longer step between two lines is a clock that was set, so the log is no witness of it. */
-    STEP_BACK_SECONDS_MAX = 2 * 3600,
     STEP_FORWARD_SECONDS_MAX = 31 * 24 * 3600,
     BREAKS_MAX = 32,
 };
@@ -55,8 +54,9 @@ static void end_span(LoginReader *reader)
 static void extend_span(LoginReader *reader, Time time)
 {
     const int64_t step = time.micros - reader->span.last_time.micros;
+    const int64_t silence = reader->breaks ? SPAN_STEP_SECONDS_MAX : SECONDS_PER_DAY;
     if (time.known && reader->span.last_time.known &&
-        (step < -STEP_BACK_SECONDS_MAX * MICROS_PER_SECOND ||
+        (span_clock_was_set(&reader->span, time, silence) ||
          step > STEP_FORWARD_SECONDS_MAX * MICROS_PER_SECOND ||
          reader->lines.gap_count > reader->gaps_before_span) &&
         ++reader->breaks <= BREAKS_MAX) {

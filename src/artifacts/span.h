@@ -16,3 +16,10 @@ RECORD_DECLARE(Span, SPAN_FIELDS, span_type);
 
 /* Widens the span to hold the time, if that is known. */
 void span_add(Span *span, Time time);
+
+/* A longer step back between two entries is a clock that was set. */
+enum { SPAN_STEP_SECONDS_MAX = 2 * 3600 };
+
+/* Whether the clock was set before an entry of this time: it steps back, or the span holds only the
+ * minutes of a boot on a stale clock, and more than `silence_seconds` follow. */
+bool span_clock_was_set(const Span *span, Time time, int64_t silence_seconds);

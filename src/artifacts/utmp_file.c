@@ -8,6 +8,9 @@
 
 enum { SAMPLES_MAX = 4096, GOOD_SAMPLES_ENOUGH = 64, TERMINALS_BYTES = 256 * 1024 };
 
+/* A wtmp may well be silent for days after its first record. */
+enum { SILENCE_SECONDS_MAX = 31 * 24 * 3600, BREAKS_MAX = 32 };
+
 static const char *const origins[] = {
     [ROLE_WTMP] = "wtmp", [ROLE_BTMP] = "btmp", [ROLE_UTMP] = "utmp"};
 
@@ -26,6 +29,9 @@ typedef struct {
     UtmpRole role;
     AccountingLayout layout;
     Span span;
+    size_t breaks;
+    bool stepped_back; /* At the start of the span. */
+    bool lost_records; /* Since its latest entry, to damage or a crash. */
     RunKind run;
     uint64_t run_start;
     Map terminals;
@@ -147,6 +153,26 @@ static bool follow_terminal(Reader *reader, const AccountingEntry *entry, Login 
     return true;
 }
 
+/* A wtmp is no witness of the time that its clock skipped, or that damage took. */
+static void extend_span(Reader *reader, const AccountingEntry *entry)
+{
+    Span *const span = &reader->span;
+    const int64_t silence = reader->stepped_back ? SPAN_STEP_SECONDS_MAX : SILENCE_SECONDS_MAX;
+    if (reader->role == ROLE_WTMP && span->last_time.known &&
+        (entry->type == UTMP_NEW_TIME || reader->lost_records ||
+         span_clock_was_set(span, entry->time, silence))) {
+        if (++reader->breaks > BREAKS_MAX) {
+            span->may_lack_logins = FLAG_YES;
+        } else {
+            sink_put(reader->damage.sink, &span_type, span);
+            reader->stepped_back = entry->time.micros < span->last_time.micros;
+            *span = (Span){.origin = span->origin, .source = span->source};
+        }
+    }
+    reader->lost_records = false;
+    span_add(span, entry->time);
+}
+
 static void put_entry(Reader *reader, const AccountingEntry *entry, uint64_t offset)
 {
     TEXT_LOCAL(address, ADDRESS_TEXT_BYTES_MAX);
@@ -154,7 +180,7 @@ static void put_entry(Reader *reader, const AccountingEntry *entry, uint64_t off
     login.origin = reader->span.origin;
     login.source = reader->span.source;
     login.offset = number((int64_t)offset);
-    span_add(&reader->span, entry->time);
+    extend_span(reader, entry);
     if (follow_terminal(reader, entry, &login) && login.action.data)
         sink_put(reader->damage.sink, &login_type, &login);
 }
@@ -175,6 +201,8 @@ static void end_run(Reader *reader, uint64_t end, bool looks_like_crash)
             reader->span.offset = number((int64_t)start);
         }
     }
+    reader->lost_records |=
+        reader->run == RUN_DAMAGED || (reader->run == RUN_ZEROED && looks_like_crash);
     /* The login that a later logout ends may have been in there. */
     if (reader->run != RUN_NONE)
         forget_terminals(reader);

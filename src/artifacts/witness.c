@@ -1,5 +1,7 @@
 #include "artifacts/witness.h"
 
+#include "formats/address.h"
+
 enum {
     /* A session is recorded once it is set up, which may wait 25 seconds for logind. */
     LOGIN_REACH_SECONDS = 30,
@@ -66,15 +68,28 @@ static bool same_action(const Sighting *a, const Sighting *b)
             (a->origin == WITNESS_BTMP || b->origin == WITNESS_BTMP));
 }
 
+/* audit may have only the client's name, where the same process gave another log its address. */
+static bool same_client(const Sighting *a, const Sighting *b)
+{
+    const Sighting *const audited = a->origin == WITNESS_AUDIT ? a : b;
+    return slice_equal(a->address, b->address) ||
+           (audited->origin == WITNESS_AUDIT && same_process(a, b) &&
+            address_is_name(audited->address));
+}
+
 bool sightings_agree(const Sighting *a, const Sighting *b)
 {
-    if (!slice_equal(a->address, b->address) || !same_action(a, b))
+    if (!same_client(a, b) || !same_action(a, b))
         return false;
     if (!is_login(a->action) && !is_failure(a->action))
         return same_process(a, b) || slice_equal(a->summary, b->summary) ||
                slice_matches_any(a->action, "boot shutdown");
     if (a->port.known && b->port.known && a->port.value != b->port.value)
         return false;
+    /* audit may have only the id of a login, and so a name that the account never had. */
+    if (is_login(a->action) && same_process(a, b) &&
+        (a->origin == WITNESS_AUDIT || b->origin == WITNESS_AUDIT))
+        return true;
     return is_unnamed(a->user) || is_unnamed(b->user) ||
            slice_equal(slice_head(a->user, UTMP_USER_BYTES), slice_head(b->user, UTMP_USER_BYTES));
 }
@@ -91,4 +106,12 @@ Number sighting_misfit(const Sighting *sighting, const Sighting *counterpart)
     const int64_t differences = !same_process(sighting, counterpart) +
                                 (!failure && !slice_equal(sighting->summary, counterpart->summary));
     return number(apart + differences * 2 * reach);
+}
+
+bool sightings_an_hour_apart(const Sighting *line, const Sighting *counterpart)
+{
+    Sighting moved = *line;
+    moved.micros +=
+        (counterpart->micros > line->micros ? 1 : -1) * (REPEATED_SECONDS * MICROS_PER_SECOND);
+    return same_process(line, counterpart) && sighting_misfit(&moved, counterpart).known;
 }

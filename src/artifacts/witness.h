@@ -35,7 +35,8 @@ typedef struct {
 
 enum {
     SIGHTING_REACH_SECONDS_MAX = 120,
-    CANDIDATES_MAX = 4096, /* How many records are searched for another's counterpart. */
+    REPEATED_SECONDS = 3600, /* What the end of summer time repeats. */
+    CANDIDATES_MAX = 4096,   /* How many records are searched for another's counterpart. */
 };
 
 /* How far from it a counterpart's time may be, in microseconds. */
@@ -46,3 +47,6 @@ bool sightings_agree(const Sighting *a, const Sighting *b);
 
 /* Unknown if they cannot be one thing. Of several counterparts, the lowest fits best. */
 Number sighting_misfit(const Sighting *sighting, const Sighting *counterpart);
+
+/* Whether they are one thing, if a text log's line was put in the wrong pass of a repeated hour. */
+bool sightings_an_hour_apart(const Sighting *line, const Sighting *counterpart);

@@ -42,3 +42,15 @@ void text_add_address(Text *text, const uint8_t *bytes, size_t size)
         }
     }
 }
+
+Slice address_unmapped(Slice address)
+{
+    if (slice_contains(address, S(".")))
+        slice_eat(&address, S("::ffff:"));
+    return address;
+}
+
+bool address_is_name(Slice address)
+{
+    return slice_matches(address, S("*[a-zA-Z]*")) && !slice_contains(address, S(":"));
+}

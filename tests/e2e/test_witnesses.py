@@ -1,4 +1,5 @@
 """Several logs that tell of the same logins: counted once, and set against each other."""
+import bz2
 import datetime
 import random
 import struct
@@ -64,7 +65,10 @@ class Logs:
         for path, contents in ((AUTH, "".join(self.syslog)), (AUDIT, "".join(self.audit)),
                                (WTMP, b"".join(self.wtmp)), ("/var/log/btmp", b"".join(self.btmp)),
                                (JOURNAL, self.journal.bytes())):
-            write(root, path, contents)
+            if contents or path != AUDIT:
+                write(root, path, contents)
+            else:
+                (root / path[1:]).unlink(missing_ok=True)
         return root
 
 
@@ -197,6 +201,111 @@ def test_silenced_logs_and_histories(root):
                         ("/home/al/.bashrc", "medium", ["history_off"]),
                         ("/root/.bash_history", "medium", ["history_to_null"]),
                         (AUTH, "high", ["log_to_null"])])
+
+
+def audited(second, kind, fields, pid=7, client="hostname=? addr=192.0.2.7", exe="/usr/sbin/sshd"):
+    return (f"type={kind} msg=audit({EPOCH + second}.500:1): pid={pid} uid=0 "
+            f"""msg='{fields} exe="{exe}" {client} terminal=/dev/pts/0 res=success'\n""")
+
+
+def same_single_login(root, witnesses):
+    same(ask(root, "timeline", "--kind", "login").column("user", "address", "witnesses"),
+         [("al", "192.0.2.7", witnesses)])
+    same(ask(root, "logins", "--summary").column("address", "user", "accepted"), [("192.0.2.7", "al", 1)])
+    same(faults(root), [])
+
+
+def test_the_account_that_was_authenticated_outweighs_its_id(root):
+    write(root, "/etc/passwd", "new:x:1000:1000::/home/new:/bin/sh\n")
+    for exe in "/usr/sbin/sshd", "/bin/login":
+        for kind, operation in ("USER_AUTH", "PAM:authentication"), ("USER_START", "PAM:session_open"):
+            logs = Logs().login(0, "wtmp")
+            logs.audit = [audited(0, kind, f'op={operation} acct="al"', exe=exe),
+                          audited(0, "USER_LOGIN", "op=login id=1000", exe=exe)]
+            same(ask(logs.write(root), "logins").where(action="login").column("user"), ["al", "al"])
+    logs = Logs().login(0, "syslog wtmp")
+    logs.audit = [audited(0, "USER_LOGIN", "op=login id=1000", client="hostname=? addr=192.0.2.7")]
+    logs.wtmp[-1] = utmp(0)
+    same_single_login(logs.write(root), ["syslog", "audit", "wtmp"])
+
+
+def test_one_client_written_in_several_ways(root):
+    for client in "hostname=? addr=::ffff:192.0.2.7", "hostname=client.example.com addr=?":
+        for witness in "syslog", "journal":
+            logs = Logs().login(0, witness)
+            logs.audit = [audited(0, "USER_LOGIN", 'op=login acct="al"', client=client)]
+            logs.wtmp.append(utmp(2, address="::ffff:192.0.2.7", pid=8))
+            logs.write(root)
+            if witness == "journal":
+                (root / AUTH[1:]).unlink()
+            same_single_login(root, [witness, "audit", "wtmp"])
+
+
+def test_a_binary_log_settles_the_repeated_hour(root):
+    write(root, "/etc/TZ", "CET-1CEST,M3.5.0,M10.5.0/3\n")
+    first = 1729989000 - EPOCH  # 02:30 on 27 October 2024, in summer time.
+    for second, before in (first + HOUR, "01:00:00"), (first, "02:50:00"):
+        logs = Logs()
+        logs.journal = Journal()
+        logs.fail(second, "journal").login(second + 1, "journal")
+        write(root, JOURNAL, logs.journal.bytes())
+        write(root, AUTH, f"Oct 27 {before} h app: tick\n"
+              "Oct 27 02:30:00 h sshd[5]: Failed password for al from 192.0.2.7 port 5 ssh2\n"
+              "Oct 27 02:30:01 h sshd[7]: Accepted password for al from 192.0.2.7 port 7 ssh2\n",
+              mtime=stamp(first + 2 * HOUR))
+        same(ask(root, "timeline", "--kind", "login").column("time", "source", "witnesses"),
+             [(stamp(at), AUTH, ["syslog", "journal"]) for at in (second, second + 1)])
+        same(ask(root, "logins", "--summary").column("failed", "accepted", "success_time"),
+             [(1, 1, stamp(second + 1))])
+
+
+def test_a_log_is_no_witness_of_what_its_clock_skipped(root):
+    stale = -240 * HOUR
+    for records in ([utmp(stale, 4, "date", "", 0, "|"), utmp(-HOUR, 3, "date", "", 0, "}")], []):
+        logs = Logs().login(-2 * HOUR, "journal audit", pid=20).login(0)
+        logs.syslog[:0] = [f"{stamp(stale + n)} h app: starting\n" for n in (0, 20)]
+        logs.wtmp[:0] = [utmp(stale, 2, "reboot", "", 0, "~")] + records
+        if not records:  # The step back shows that the clock is stale.
+            logs.wtmp.insert(0, utmp(-HOUR - 60, 1, "shutdown", "", 0, "~"))
+        same(faults(logs.write(root)), [])
+
+
+def test_a_login_that_wtmp_lacks_without_audit(root):
+    def absences():
+        return [gap["reason"] for gap in ask(root, "triage").gaps if gap["source"] == WTMP]
+
+    logs = Logs().login(0, "syslog journal wtmp").login(HOUR, "syslog journal", pid=20)
+    logs.wtmp.append(utmp(HOUR + 60, 8, "", "", 21, "pts/1"))
+    logs.write(root)
+    same(faults(root), [])
+    same(["(1): they could be sessions without a terminal" in reason for reason in absences()], [True])
+    orphan = utmp(HOUR + 60, 8, "", "", 20, "pts/1")
+    write(root, WTMP, b"".join(logs.wtmp[:2] + [utmp(HOUR + 30, 2, "reboot", "", 0, "~"), orphan]))
+    same(faults(root), [])  # Another process, after a boot.
+    write(root, WTMP, b"".join(logs.wtmp[:2] + [orphan]))
+    same((faults(root), absences()), ([(WTMP, "high", ["missing_from_log"])], []))
+
+
+def test_a_rotation_that_was_not_read_is_only_a_gap(root):
+    Logs().login(0).write(root)
+    for log in AUTH, WTMP:
+        write(root, log + ".1.bz2", bz2.compress((root / log[1:]).read_bytes()))
+        write(root, log, mtime=stamp(25 * HOUR))
+        same(faults(root), [])
+        assert log + ".1.bz2" in [gap["source"] for gap in ask(root, "triage").gaps]
+
+
+def test_every_kind_of_log_can_be_silenced(root):
+    Logs().login(0).write(root)
+    write(root, AUDIT, mtime=stamp(HOUR))
+    write(root, "/etc/nginx/nginx.conf", "access_log /srv/site.log;\naccess_log /dev/null;\n")
+    link(root, "/var/log/apache2/access.log", "/dev/stdout")
+    nulls = ["/var/log/journal/m/user-1000.journal", "/var/lib/wtmpdb/wtmp.db", "/var/log/cron",
+             "/var/log/dpkg.log", "/var/log/nginx/access.log", "/srv/site.log"]
+    for path in nulls:
+        link(root, path, "/dev/null")
+    same(faults(root), sorted([(AUDIT, "medium", ["log_emptied"])]
+                              + [(path, "high", ["log_to_null"]) for path in nulls]))
 
 
 def test_coverage_tells_a_quiet_day_from_a_lost_one(root):
