@@ -8,14 +8,6 @@ enum {
     BREAKS_MAX = 32,
 };
 
-bool log_needs_window(const LogFile *oldest)
-{
-    const LogFile *file = oldest;
-    while (file && !file->is_input && !slice_matches_any(file->path, "*.xz *.zst *.lz4"))
-        file = file->newer;
-    return file != NULL;
-}
-
 LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *oldest,
                               size_t window_bytes)
 {

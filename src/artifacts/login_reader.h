@@ -30,9 +30,6 @@ typedef struct {
     bool in_rfc5424, told_of_zone;
 } LoginReader;
 
-/* Whether a rotation is named for a compression whose window takes megabytes. */
-bool log_needs_window(const LogFile *oldest);
-
 /* Takes LOGIN_READER_BYTES and `window_bytes` from the scan's arena. NULL when that is full. */
 LoginReader *login_reader_new(Scan *scan, const LogCalendar *calendar, LogFile *oldest,
                               size_t window_bytes);

@@ -1,9 +1,11 @@
 #include "artifacts/text_logs.h"
 
 #include "artifacts/login_reader.h"
+#include "artifacts/window_shares.h"
 #include "base/map.h"
 
 enum { LOG_NAMES = 4, LOG_SERIES_MAX = 2 * LOG_NAMES, OWN_LOGS = 2 };
+enum { TIGHT_WINDOW_BYTES = 3 << 20 };
 
 /* The first OWN_LOGS are for such lines alone. The rest are general logs, where only some hosts
  * put them. */
@@ -116,39 +118,57 @@ static void merge_logs(Scan scan, Merge *merge)
     }
 }
 
-/* The logs from `series` on that need a window share what the readers and their merging leave. */
-static size_t window_share(const Arena *arena, const LogSeries *series, const LogSeries *end)
+/* What the readers of the logs from `first` on, and the merging, leave for windows. */
+static size_t window_room(const Arena *arena, const LogFiles *files, size_t first, size_t begun)
 {
-    if (!log_needs_window(series->oldest))
-        return 0;
-    size_t reserved = 2 * (size_t)ECHOES_BYTES + LOGIN_READER_BYTES + sizeof(LoginReader) + KIB;
-    size_t sharers = 1;
-    for (const LogSeries *later = series + 1; later < end; later++) {
-        reserved += later->oldest ? LOGIN_READER_BYTES + sizeof(LoginReader) + KIB : 0;
-        sharers += log_needs_window(later->oldest);
+    size_t readers = 0;
+    for (size_t i = first; i < LOG_SERIES_MAX; i++)
+        readers += files->series[i].oldest != NULL;
+    const size_t reserved = readers * (LOGIN_READER_BYTES + sizeof(LoginReader) + KIB) +
+                            (begun + readers > 1 ? 2 * (size_t)ECHOES_BYTES : 0);
+    return arena_room(arena) > reserved ? arena_room(arena) - reserved : 0;
+}
+
+/* Returns the calendar's room to the scan, at the price of reading every log twice. */
+static void look_ahead_now(Scan *scan, LogCalendar *calendar, const LogFiles *files)
+{
+    scan->arena.next = calendar->scan.arena.next;
+    calendar->scan.arena = scan->arena;
+    for (size_t i = 0; i < LOG_SERIES_MAX; i++) {
+        if (files->series[i].oldest)
+            log_times_look_ahead(calendar, files->series[i].oldest);
     }
-    return arena_room(arena) > reserved ? (arena_room(arena) - reserved) / sharers : 0;
+    calendar->scan.arena = arena_split(&scan->arena, 0);
 }
 
 /* Returns whether any log holds a login. */
 static bool read_logs(Scan scan, const LogFiles *files, LogClock clock)
 {
-    const LogCalendar calendar = log_calendar(&scan, clock);
+    LogCalendar calendar = log_calendar(&scan, clock);
+    if (series_need_windows(files->series, LOG_SERIES_MAX) &&
+        window_room(&scan.arena, files, 0, 0) < TIGHT_WINDOW_BYTES)
+        look_ahead_now(&scan, &calendar, files);
     Merge merge = {0};
+    size_t windows[LOG_SERIES_MAX];
+    bool is_shared_out = false;
     for (size_t i = 0; i < LOG_SERIES_MAX; i++) {
         const LogSeries *const series = &files->series[i];
         if (!series->oldest)
             continue;
+        if (!is_shared_out)
+            window_shares(scan, series, LOG_SERIES_MAX - i,
+                          window_room(&scan.arena, files, i, merge.count), windows + i);
         Scan grown = scan;
-        const size_t window = window_share(&scan.arena, series, files->series + LOG_SERIES_MAX);
-        LoginReader *const reader = login_reader_new(&grown, &calendar, series->oldest, window);
+        LoginReader *const reader = login_reader_new(&grown, &calendar, series->oldest, windows[i]);
         if (!reader) {
             scan_check(&scan, series->newest->path, ERR_MEMORY);
             continue;
         }
         reader->parse = files->parse;
         reader->is_for_auth = files->parse == auth_parse && i < OWN_LOGS;
-        if (login_reader_next(reader)) {
+        /* A log without logins gives its room back. */
+        is_shared_out = login_reader_next(reader);
+        if (is_shared_out) {
             merge.readers[merge.count++] = reader;
             scan = grown;
         }
