@@ -1,6 +1,8 @@
 #include "artifacts/console.h"
 #include "artifacts/ledger.h"
+#include "artifacts/rotations.h"
 #include "artifacts/text_logs.h"
+#include "artifacts/window_cover.h"
 #include "tools/filters.h"
 #include "tools/tool.h"
 
@@ -22,7 +24,8 @@ static void read_logins(Scan scan, const Request *request, Sink *logins)
 {
     const LogClock clock = {request->zone, request->year};
     Sink quiet = sink_discarding();
-    Fork fork = {.sink = {put_by_type}, .logins = logins, .others = scan.sink};
+    WindowCover cover = window_cover(scan.sink, request->window);
+    Fork fork = {.sink = {put_by_type}, .logins = logins, .others = &cover.sink};
     scan.sink = &fork.sink;
     if (request->log.data) {
         ConsoleFilter console = console_filter(scan.sink);
@@ -35,6 +38,7 @@ static void read_logins(Scan scan, const Request *request, Sink *logins)
     } else {
         logins_scan(scan, clock);
     }
+    window_cover_end(&cover, request->log.data ? request->log : S(LOG_DIRECTORY));
 }
 
 static Outcome run(Scan scan, const Request *request, Text *error)
