@@ -146,7 +146,7 @@ static void visit_places(Scan scan, Slice user, Slice home, void *survey)
     }
 }
 
-void persistence_scan(Scan scan)
+void survey_all(Scan scan)
 {
     Survey survey = {.users = users_load(&scan)};
     const size_t share = arena_room(&scan.arena) / 8;
@@ -155,4 +155,21 @@ void persistence_scan(Scan scan)
     users_each_home(scan, &survey.users, visit_places, &survey);
     survey_units(&survey, scan);
     survey_ssh(&survey, scan);
+}
+
+typedef struct {
+    Sink sink;
+    Sink *next;
+} EntryFilter;
+
+static bool put_unless_file(Sink *sink, const RecordType *type, const void *record)
+{
+    return type == &surveyed_file_type || sink_put(((EntryFilter *)sink)->next, type, record);
+}
+
+void persistence_scan(Scan scan)
+{
+    EntryFilter entries = {{put_unless_file, scan.sink->enough}, scan.sink};
+    scan.sink = &entries.sink;
+    survey_all(scan);
 }

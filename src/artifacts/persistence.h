@@ -27,3 +27,6 @@
 RECORD_DECLARE(Persistence, PERSISTENCE_FIELDS, persistence_type);
 
 void persistence_scan(Scan scan);
+
+/* The same, and for each file that holds no entry, one with only its source, user and mtime. */
+void persistence_files_scan(Scan scan);

@@ -36,9 +36,19 @@ static void put_credential(Survey *survey, const Scan *scan, Slice path, Persist
         persistence_put(scan, &entry);
 }
 
+/* What cannot be read still has a time. */
+static void put_unread_file(const Scan *scan, Slice path, Slice user)
+{
+    FileInfo info;
+    if (host_stat(scan->host, path, PATH_NOFOLLOW, &info) == OK && info.type != FILE_DIRECTORY)
+        sink_put(scan->sink, &surveyed_file_type, &(SurveyedFile){path, user, info.mtime});
+}
+
 bool survey_open(Survey *survey, Scan *scan, Slice path, Persistence *entry, Lines *lines)
 {
     const Status status = lines_open(scan, path, 0, lines);
+    if (status != OK && status != ERR_ABSENT && status != ERR_DIRECTORY)
+        put_unread_file(scan, path, entry->user);
     if (status == ERR_DIRECTORY || status == ERR_NULL_LINK)
         return false;
     if (!scan_check(scan, path, status)) {
@@ -52,6 +62,8 @@ bool survey_open(Survey *survey, Scan *scan, Slice path, Persistence *entry, Lin
     entry->via = linked ? lines->path : NO_SLICE;
     entry->mtime = lines->stream.file.info.mtime;
     lines->path = entry->source;
+    sink_put(scan->sink, &surveyed_file_type,
+             &(SurveyedFile){entry->source, entry->user, entry->mtime});
     if (is_news(survey, entry))
         return true;
     lines_close(lines);

@@ -11,6 +11,15 @@ typedef struct {
     Arena seen_arena;
 } Survey;
 
+#define SURVEYED_FILE_FIELDS(X, R) \
+    X(R, Slice, source, "The file, as its entries would name it") \
+    X(R, Slice, user, "Whose its place says that it is") \
+    X(R, Time, mtime, "When it was last modified")
+RECORD_DECLARE(SurveyedFile, SURVEYED_FILE_FIELDS, surveyed_file_type);
+
+/* Gives every entry, and a SurveyedFile each time that survey_open meets a file. */
+void survey_all(Scan scan);
+
 /* Opens the file at `path` and sets the entry's source, via and mtime. Reports what went wrong.
  * A directory or a link to /dev/null holds no entries, and is passed over in silence. So is
  * a file already read in the same role, unless `survey` is NULL. */

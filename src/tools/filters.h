@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/sink.h"
+#include "formats/network.h"
 
 typedef struct {
     Sink sink;
@@ -23,3 +24,6 @@ typedef struct {
 
 /* Keeps the records whose hints are suspicious. */
 SuspiciousFilter suspicious_filter(Sink *next);
+
+/* What --address asks for. False, with the error told, if nothing could match it. */
+bool address_filter(Slice address, Network *network, Text *error);

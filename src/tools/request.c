@@ -92,12 +92,13 @@ const Param param_suspicious = {"suspicious_only", "suspicious",
 const Param param_ignore_case = {"ignore_case", "ignore-case", 'i',
                                  .offset = offsetof(Request, ignore_case),
                                  .help = "Match ASCII letters in either case"};
-const Param param_address = {"address",
-                             "address",
-                             .placeholder = "ADDRESS",
-                             .kind = PARAM_TEXT,
-                             .offset = offsetof(Request, address),
-                             .help = "Only those from this address, as the log writes it"};
+const Param param_address = {
+    "address",
+    "address",
+    .placeholder = "ADDRESS",
+    .kind = PARAM_TEXT,
+    .offset = offsetof(Request, address),
+    .help = "Only those from this address, network (192.0.2.0/24) or logged name"};
 const Param param_path = {"path",
                           .placeholder = "PATH",
                           .kind = PARAM_TEXT,

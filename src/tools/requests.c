@@ -2,6 +2,7 @@
 #include "artifacts/rotations.h"
 #include "formats/secrets.h"
 #include "host/lines.h"
+#include "tools/filters.h"
 #include "tools/tool.h"
 
 static const Param param_target = {
@@ -16,6 +17,7 @@ typedef struct {
     Sink sink;
     Sink *next;
     const Request *request;
+    Network network;
     Text redacted;
     size_t gap_count;
 } Filter;
@@ -28,7 +30,7 @@ static bool put_if_wanted(Sink *sink, const RecordType *type, const void *record
     if (type != &web_request_type)
         return sink_put(filter->next, type, record);
     WebRequest web = *(const WebRequest *)record;
-    if (request->address.data && !slice_equal_nocase(web.address, request->address))
+    if (!network_holds(&filter->network, web.address))
         return true;
     if (request->target.data) {
         SecretContext context = {0};
@@ -50,6 +52,8 @@ static bool put_if_wanted(Sink *sink, const RecordType *type, const void *record
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
     Filter filter = {.sink = {put_if_wanted}, .next = scan.sink, .request = request};
+    if (!address_filter(request->address, &filter.network, error))
+        return WRONG_USAGE;
     if (!text_reserve(&filter.redacted, &scan.arena, REDACTED_BYTES(LINE_BYTES_MAX))) {
         text_add(error, slice_of(status_message(ERR_MEMORY)));
         return REFUSED;

@@ -10,8 +10,13 @@
 #include "artifacts/processes.h"
 #include "artifacts/requests.h"
 #include "artifacts/text_logs.h"
+#include "artifacts/window_shares.h"
 #include "base/stretch.h"
+#include "tools/filters.h"
 #include "tools/tool.h"
+
+/* The sources' need where a log has the window of "xz -6". */
+enum { WINDOWED_SOURCES_BYTES = 11 << 20 };
 
 static void read_commands(Scan scan, LogClock clock)
 {
@@ -41,7 +46,7 @@ static void read_staged_files(Scan scan, LogClock clock)
 static void read_persistence(Scan scan, LogClock clock)
 {
     (void)clock;
-    persistence_scan(scan);
+    persistence_files_scan(scan);
 }
 
 static void read_processes(Scan scan, LogClock clock)
@@ -90,6 +95,7 @@ typedef struct {
     Sink sink;
     Sink *gaps;
     const Request *request;
+    const Network *network;
     Stretch stretch;
     size_t untimed;
 } Sorter;
@@ -102,8 +108,7 @@ static bool put_to_sort(Sink *sink, const RecordType *type, const void *record)
     const Event *const event = record;
     if (type != &event_type)
         return sink_put(sorter->gaps, type, record);
-    if (!is_or_any(event->kind, request->kind) ||
-        (request->address.data && !slice_equal_nocase(event->address, request->address)) ||
+    if (!is_or_any(event->kind, request->kind) || !network_holds(sorter->network, event->address) ||
         (!slice_equal(event->kind, S("login")) && !is_or_any(event->user, request->user)))
         return true;
     if (!event->time.known)
@@ -134,16 +139,26 @@ static const void *copy_event(Arena *arena, const void *item)
     return record_copy(arena, &event_type, &event);
 }
 
-static bool send_events(Scan scan, const Request *request)
+/* Less room to sort in costs only passes, but less room for a decoder's window costs events. */
+static size_t sorting_share(Scan scan, size_t room)
+{
+    const size_t left = arena_room(&scan.arena);
+    if (left - room / 2 >= WINDOWED_SOURCES_BYTES || !logs_need_windows(scan, log_directory(&scan)))
+        return room / 2;
+    return left - room / 4 > WINDOWED_SOURCES_BYTES ? left - WINDOWED_SOURCES_BYTES : room / 4;
+}
+
+static bool send_events(Scan scan, const Request *request, const Network *network)
 {
     Sink quiet = sink_discarding();
     Sink *const out = scan.sink;
     const size_t room = arena_room(&scan.arena);
     UserFilter users = {{put_if_users, false}, out, request->user};
     EventMerger merger = event_merger_begin(arena_split(&scan.arena, room / 10), &users.sink);
-    Sorter sorter = {.sink = {put_to_sort}, .gaps = out, .request = request};
-    sorter.stretch = stretch_begin(arena_split(&scan.arena, room / 2), EVENT_BYTES_MAX,
-                                   event_compare, copy_event);
+    Sorter sorter = {.sink = {put_to_sort}, .gaps = out, .request = request, .network = network};
+    const size_t share = sorting_share(scan, room);
+    sorter.stretch =
+        stretch_begin(arena_split(&scan.arena, share), EVENT_BYTES_MAX, event_compare, copy_event);
     scan.sink = &sorter.sink;
     do {
         sorter.untimed = 0;
@@ -194,7 +209,10 @@ static Outcome run(Scan scan, const Request *request, Text *error)
         text_add(error, S("--coverage gives no events, so it has no --format timesketch"));
         return WRONG_USAGE;
     }
-    if (request->coverage ? send_coverage(scan, request) : send_events(scan, request))
+    Network network;
+    if (!address_filter(request->address, &network, error))
+        return WRONG_USAGE;
+    if (request->coverage ? send_coverage(scan, request) : send_events(scan, request, &network))
         return ANSWERED;
     text_add(error, slice_of(status_message(ERR_MEMORY)));
     return REFUSED;

@@ -3,7 +3,8 @@ import os
 import random
 import subprocess
 
-from harness import BUILDS, NATIVE, ask, same, write
+from harness import BUILDS, NATIVE, ask, epoch, same, write
+from test_accounting import record
 
 PACKERS = {"gz": "gzip", "xz": "xz", "zst": "zstd", "lz4": "lz4"}
 
@@ -131,3 +132,49 @@ def test_large_rotations_fit_the_default_arena_under_every_command(root):
           mtime="2025-03-05T00:00:00Z")
     side_by_side = ask(root, "logins", "--tz", "UTC", builds=[NATIVE])
     same((side_by_side.column("time"), side_by_side.gaps), (days + ["2025-03-04T10:00:00Z"], []))
+
+
+def test_zstd_needs_no_more_window_than_its_contents(root):
+    data = numbered(30000)
+    for command in "zstd", "zstd -19", "zstd --long=27", "zstd --zstd=wlog=10", "zstd --long=17":
+        write(root, "/d/f", pack(command, data))
+        answer = ask(root, "search", "line", "/d", "--memory", "4M", "--no-redact")
+        same(answer.gaps, [])
+        assert text_of(answer) == data, command
+
+
+def test_zstd_gives_only_true_bytes_before_it_outgrows_the_arena(root):
+    data = numbered(100000) * 3
+    write(root, "/d/f", pack("zstd --long=24", data))
+    answer = ask(root, "search", "line", "/d", "--memory", "4M", "--no-redact", builds=[NATIVE])
+    same(answer.causes(), [("/d/f", "memory")])
+    assert len(answer) > 40000 and data.startswith(text_of(answer)[:-1]), len(answer)
+
+
+def plant_rotations(root, chatter_bytes):
+    """Returns the addresses, in the order of their events."""
+    def log(day, size):
+        chatter = f"2025-03-0{day}T09:00:00Z h app: {'x' * 70}\n"
+        return (chatter * (size // len(chatter)) + f"2025-03-0{day}T10:00:00Z h sshd[7]: "
+                f"Accepted password for al from 192.0.2.{day} port 1 ssh2\n").encode()
+
+    for day, name in enumerate(["auth.log.3.xz", "auth.log.2.zst", "auth.log.1.lz4"], 1):
+        write(root, "/var/log/" + name, pack(PACKERS[name.split(".")[-1]], log(day, chatter_bytes)))
+    write(root, "/var/log/syslog.1.zst", pack("zstd", log(4, 0)))
+    write(root, "/var/log/wtmp.2.zst", pack("zstd", record(
+        host="192.0.2.5", time=int(epoch("2025-03-05T10:00:00Z")))))
+    write(root, "/var/log/nginx/access.log.1.zst", pack(
+        "zstd", b'192.0.2.6 - - [06/Mar/2025:10:00:00 +0000] "GET / HTTP/1.1" 200 1\n'))
+    return [f"192.0.2.{day}" for day in range(1, 7)]
+
+
+def test_rotations_that_fit_are_read_in_a_small_arena(root):
+    for command, size, count in [(["timeline"], 2000000, 6), (["logins", "--summary"], 1000000, 5),
+                                 (["triage"], 100000, 0)]:
+        addresses = plant_rotations(root, size)
+        answer = ask(root, *command, "--memory", "8M")
+        same([gap for gap in answer.gaps if gap["cause"] == "memory"], [])
+        if count:
+            same(sorted(answer.column("address")), addresses[:count])
+        else:
+            same(answer.one(type="coverage", source="/var/log/auth.log.2.zst")["records"], 1)

@@ -157,3 +157,56 @@ def test_a_success_after_failures_is_a_finding(root):
     run(root, "--fail-on", "high")
     run(root, "--fail-on", "low", "--since", "2024-07-02")
     ask(root, "triage", "--since", "2024-07-01T10:00:11Z").one(type="finding", level="low")
+
+
+def test_an_address_may_be_a_network(root):
+    addresses = ["192.0.2.7", "::ffff:192.0.2.129", "192.0.20.7", "2001:db8::1", "a.example"]
+    write(root, "/var/log/nginx/access.log", "".join(
+        f'{address} - - [01/Jul/2024:11:00:00 +0000] "GET / HTTP/1.1" 200 5\n'
+        for address in addresses))
+    for command in "timeline", "requests":
+        for asked, wanted in [("192.0.2.0/24", [1, 2]), ("192.0.2.200/25", [2]), ("192.0.2.7/32", [1]),
+                              ("0.0.0.0/0", [1, 2, 3]), ("2001:db8::/32", [4]), ("192.0.2.129", [2]),
+                              ("2001:DB8:0::1", [4]), ("A.example", [5]), ("198.51.100.0/24", [])]:
+            same((asked, ask(root, command, "--address", asked).column("line")), (asked, wanted))
+        for asked in "192.0.2.0/33", "192.0.2/24", "192.0.2.0/", "::/129", "a/8", "192.0.2.*":
+            assert b"192.0.2.0/24" in run(root, command, "--address", asked, status=2).stderr
+
+
+def test_a_window_that_no_login_log_reaches_is_a_gap(root):
+    def lines(*days):
+        return "".join(f"2024-07-{day}T10:00:00Z h sshd[7]: Server listening\n" for day in days)
+
+    def gaps(*window):
+        plain, summary = (ask(root, "logins", *more, *window).gaps for more in ([], ["--summary"]))
+        same(plain, summary)
+        return [(gap["cause"], gap["reason"].split("; they ")[1]) for gap in plain]
+
+    write(root, "/var/log/auth.log")
+    same(gaps("--since", "2024-07-03"), [("no_source", "have no entry with a time")])
+    write(root, "/var/log/auth.log.2", lines(14, 16))
+    write(root, "/var/log/auth.log", lines(20, 22))
+    write(root, "/var/log/syslog", lines("01", 22))
+    covered = "cover 2024-07-14T10:00:00Z to 2024-07-22T10:00:00Z"
+    for window in ["--since", "2024-07-03", "--until", "2024-07-03"], ["--since", "2024-07-23"]:
+        same(gaps(*window), [("no_source", covered)])
+    same(gaps("--since", "2024-07-18", "--until", "2024-07-18"), [
+        ("no_source", covered + ", with a break from 2024-07-16T10:00:00Z to 2024-07-20T10:00:00Z")])
+    for window in [], ["--until", "2024-07-14"], ["--since", "2024-07-15", "--until", "2024-07-15"]:
+        same(gaps(*window), [])
+
+
+def test_each_persistence_file_is_one_event_even_without_entries(root):
+    write(root, "/etc/passwd", "root:x:0:0::/root:/bin/sh\nal:x:1000:1000::/home/al:/bin/sh\n")
+    files = [("/root/.ssh/authorized_keys", "", "root"), ("/etc/cron.d/x", "# gone\n", None),
+             ("/var/spool/cron/crontabs/al", "", "al"), ("/etc/ld.so.preload", "", None),
+             ("/etc/systemd/system/a.service.d/o.conf", "[Service]\nUser=root\n", "root"),
+             ("/etc/ssh/sshd_config", "PermitRootLogin yes\n", None),
+             ("/etc/systemd/system/b.service", "[Service]\nUser=al\nExecStart=/bin/true\n", "al"),
+             ("/etc/cron.d/y", "* * * * * al true\n* * * * * al false\n", "al")]
+    for second, (path, contents, _) in enumerate(files):
+        write(root, path, contents, f"2024-07-01T10:00:0{second}Z")
+    link(root, "/home/al/.ssh/authorized_keys", "/dev/null")
+    same(ask(root, "timeline", "--kind", "persistence").column("source", "user"),
+         [(path, user) for path, _, user in files] + [("/home/al/.ssh/authorized_keys", "al")])
+    same(set(ask(root, "persistence").column("source")), {path for path, _, _ in files[-2:]})
