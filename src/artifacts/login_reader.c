@@ -32,6 +32,7 @@ static void begin_span(LoginReader *reader)
     reader->span = (Span){.origin = S("syslog"),
                           .source = reader->times.file->path,
                           .may_lack_logins = flag(!reader->is_for_auth)};
+    reader->span_has_login = false;
     reader->gaps_before_span = reader->lines.gap_count;
 }
 
@@ -46,7 +47,9 @@ static void end_span(LoginReader *reader)
 static void extend_span(LoginReader *reader, Time time)
 {
     const int64_t step = time.micros - reader->span.last_time.micros;
-    const int64_t silence = reader->breaks ? SPAN_STEP_SECONDS_MAX : SECONDS_PER_DAY;
+    /* A stretch that holds a login is more than a boot, and a quiet day after it is only that. */
+    const int64_t after_boot = reader->breaks ? SPAN_STEP_SECONDS_MAX : SECONDS_PER_DAY;
+    const int64_t silence = reader->span_has_login ? STEP_FORWARD_SECONDS_MAX : after_boot;
     if (time.known && reader->span.last_time.known &&
         (span_clock_was_set(&reader->span, time, silence) ||
          step > STEP_FORWARD_SECONDS_MAX * MICROS_PER_SECOND ||
@@ -206,6 +209,7 @@ static bool read_line(LoginReader *reader, const Line *line)
     }
     if (event.action == AUTH_LOGIN && slice_starts(message.program, S("sshd")))
         reader->span.may_lack_logins = FLAG_NO;
+    reader->span_has_login |= event.action == AUTH_LOGIN;
     report_time(reader, line, time);
     fill_login(&reader->login, &event, &message, time);
     reader->login.source = reader->times.file->path;

@@ -25,6 +25,7 @@ typedef struct {
     Text previous_line; /* If it held a login: "last message repeated" may follow. */
     Retellings retellings;
     Span span; /* Since the file's latest break. */
+    bool span_has_login;
     size_t breaks, gaps_before_span;
     int64_t stamped_lines, stray_lines, first_stray_line;
     bool in_rfc5424, told_of_zone;

@@ -91,7 +91,8 @@ static bool open_log(Slice log, Arena scratch, Text *error)
         anchor_path(&path, &scratch);
     const Status status = host_take_input(scratch, path);
     if (status != OK)
-        text_format(error, "cannot read the log %.*s: %s", SLICE_ARG(log), status_message(status));
+        text_format(error, "cannot read the log %.*s: %s%s", SLICE_ARG(log), status_message(status),
+                    status == ERR_MAGIC_LINK || status == ERR_FIFO ? ". Pipe it to '--log -'" : "");
     return status == OK;
 }
 

@@ -146,7 +146,8 @@ def approve(agent, arguments):
 
 def await_records(root, count):
     for _ in range(600):
-        if sum(ask(None, "verify", root.parent / "store").column("records")) == count:
+        verified = ask(None, "verify", root.parent / "store", builds=[harness.NATIVE])
+        if sum(verified.column("records")) == count:
             return
         time.sleep(0.05)
     raise AssertionError(f"the store never had {count} records")

@@ -105,6 +105,7 @@ def test_a_new_mode_or_owner_is_a_new_record(root):
 def test_a_ticket_must_show_something(root):
     store = plant(root)
     words = ["collect", "--collect", store, "--case", "IR-7", "/tmp/c", "--ticket"]
+    store.mkdir()  # Or the first build alone would warn that it made one.
     for blank in "\u00a0", "\u3000", "\u2800", " \u2003\u202f", "\uffa0", "\ufe0f", "\u0301", "\U0001d159":
         assert b"visible text" in run(root, *words, blank, status=1).stderr, ascii(blank)
     same(snapshot(store), {})

@@ -184,7 +184,7 @@ def test_a_window_that_no_login_log_reaches_is_a_gap(root):
 
     write(root, "/var/log/auth.log")
     same(gaps("--since", "2024-07-03"), [("no_source", "have no entry with a time")])
-    write(root, "/var/log/auth.log.2", lines(14, 16))
+    write(root, "/var/log/auth.log.2", lines(14, 15, 16))
     write(root, "/var/log/auth.log", lines(20, 22))
     write(root, "/var/log/syslog", lines("01", 22))
     covered = "cover 2024-07-14T10:00:00Z to 2024-07-22T10:00:00Z"

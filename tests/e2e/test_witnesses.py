@@ -270,6 +270,12 @@ def test_a_log_is_no_witness_of_what_its_clock_skipped(root):
         same(faults(logs.write(root)), [])
 
 
+def test_a_quiet_host_is_still_a_witness(root):
+    logs = Logs().login(0).login(48 * HOUR, "journal audit wtmp", pid=20).login(96 * HOUR, pid=30)
+    same(ask(logs.write(root), "triage").where(hints=["missing_from_log"]).column("subject"),
+         ["/var/log/auth.log"])
+
+
 def test_a_login_that_wtmp_lacks_without_audit(root):
     def absences():
         return [gap["reason"] for gap in ask(root, "triage").gaps if gap["source"] == WTMP]
