@@ -11,6 +11,11 @@ import { StdioClientTransport as OlderTransport } from "@modelcontextprotocol/sd
 import { ElicitRequestSchema } from "@modelcontextprotocol/sdk/types.js";
 import Ajv from "ajv/dist/2020.js";
 
+// The newer client uses this, which Debian 12's Node 18 lacks.
+Array.prototype.toReversed ??= function () {
+  return [...this].reverse();
+};
+
 const [program, root, store, schemas] = process.argv.slice(2);
 const PAYLOAD = "/var/tmp/.cache/kworker";
 const ARGUMENTS = {
