@@ -230,12 +230,15 @@ def test_format_1_stays_readable(root):
           f'"birth_time":null,"changed":false,"sha256":"{digest}","previous":null,'
           '"record_sha256":"edcfb8abe3edf067b9bc2b14a82aee6089cc653eb46fb146ef34f0c42d85f19f"}\n')
     same(ask(None, "verify", store).column("state", "path", "records"), [("intact", "IR-7", 1)])
-    write(root, "/tmp/x", "x")
-    same(collect(root, store, "/tmp/x", "/tmp/c").column("recorded"), [False, True])
-    check_complete(store, 2)
+    reowned = write(root, "/tmp/x", "x", mode=0o644).stat().st_uid != 0
+    same(collect(root, store, "/tmp/x", "/tmp/c").column("copied", "recorded"),
+         [(False, reowned), (True, True)])
+    check_complete(store, 2 + reowned)
 
 
 def test_killed_or_failed_at_any_step_it_verifies_and_a_repeat_completes(root):
+    if os.geteuid() != 0:
+        raise Skip("only root's strace can see the paths of a confined process")
     store = plant(root)
     paths = ["/tmp/a", "/tmp/c"]
     for call in ("mkdirat", "write", "fsync", "renameat", "unlinkat"):

@@ -53,7 +53,7 @@ def test_staged_files_appear_once_and_untimed_commands_are_a_gap(root):
 
 def plant_a_morning(root):
     """Returns the kind and summary of each event, in order."""
-    write(root, "/etc/passwd", "al:x:1000:1000::/home/al:/bin/sh\n")
+    write(root, "/etc/passwd", "al:x:70001:70001::/home/al:/bin/sh\n")
     write(root, "/var/log/nginx/access.log",
           '192.0.2.7 - - [01/Jul/2024:11:00:00 +0200] "GET /a.php HTTP/1.1" 200 5 "-" "x"\n')
     write(root, "/var/log/auth.log",
