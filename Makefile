@@ -22,6 +22,7 @@ endif
 all: $(if $(filter $(ARCH),$(NATIVE)),build/coldread,build/$(ARCH)/coldread)
 
 include toolchain/build.mk
+include $(wildcard toolchain/goals/*.mk)
 
 build/coldread: $(OUT)/coldread
 	@cp -f $< $@
@@ -65,7 +66,7 @@ test:
 	@toolchain/unpack-package.sh build/journal-remote systemd-journal-remote libmicrohttpd systemd
 	@toolchain/unpack-package.sh build/auditd auditd libauparse
 	@toolchain/unpack-package.sh build/sshd openssh-server libwrap
-	@$(MAKE) --silent $(CLIENTS)
+	@$(MAKE) --silent $(CLIENTS) $(TEST_FIXTURES)
 	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 

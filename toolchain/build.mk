@@ -6,7 +6,7 @@ UPSTREAM  ?= build/upstream
 OUT       := build/$(ARCH)
 include $(wildcard third_party/*.mk)
 
-SOURCES      := $(sort $(shell find src -name '*.c'))
+SOURCES      := $(sort $(shell find src -name '*.c' -not -path 'src/lab/*'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 RIGS         := $(patsubst tests/e2e/%.c,%,$(wildcard tests/e2e/*.c))
 UNPACKED     := $(LIBRARIES:%=$(UPSTREAM)/%/.unpacked)

@@ -14,7 +14,9 @@ test | test-slow)
         zstd=zstd lz4=lz4 journalctl=systemd
         node=nodejs npm=npm mkfs.exfat=exfatprogs mount.exfat-fuse=exfat-fuse
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
-        ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata"
+        ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata
+        debootstrap=debootstrap rpm=rpm rpmbuild=rpm setcap=libcap2-bin chattr=e2fsprogs
+        mactime=sleuthkit bwrap=bubblewrap mitmdump=mitmproxy curl=curl jq=jq"
     [ "$1" = test ] || needs="$needs podman=podman runc=runc runsc=runsc qemu-system-arm=qemu-system-arm"
     # Where gcc itself is x86_64-linux-gnu-gcc, older releases have no package of that name.
     [ "$(uname -m)" != x86_64 ] || needs=$(echo "$needs" | sed 's/=gcc-x86-64-linux-gnu/=gcc/')

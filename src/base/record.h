@@ -33,7 +33,7 @@ typedef struct {
 
 /* A set of the ids in hints/hints.h. */
 typedef struct {
-    uint64_t bits[2];
+    uint64_t bits[3];
 } Hints;
 
 typedef enum {

@@ -45,13 +45,26 @@ static Style choose_style(const Request *request)
     return style;
 }
 
+/* NULL if the format is another tool's own. */
 static const Layout *choose_layout(const Tool *tool, Slice format)
 {
     if (slice_equal(format, S("jsonl")))
         return &jsonl_layout;
-    if (slice_equal(format, S("timesketch")))
-        return tool->timesketch;
-    return slice_equal(format, S("csv")) ? &csv_layout : tool->layout;
+    if (slice_equal(format, S("csv")))
+        return &csv_layout;
+    if (!format.data || slice_equal(format, S("table")))
+        return tool->layout;
+    return slice_equal(format, slice_of(tool->own_format.name)) ? tool->own_format.layout : NULL;
+}
+
+static Outcome refuse_format(Slice format, Text *error)
+{
+    for (const Tool *const *owner = tools; *owner; owner++) {
+        if (choose_layout(*owner, format))
+            text_format(error, "--format %.*s is for the %s alone", SLICE_ARG(format),
+                        (*owner)->command);
+    }
+    return WRONG_USAGE;
 }
 
 /* Pages count as memory only once they are touched. */
@@ -163,11 +176,11 @@ static Outcome start(const Tool *tool, Request request, Writer *out, Text *error
     Arena arena;
     Store store;
     const Style style = choose_style(&request);
-    const bool writes = request.store_path.data && (tool->propose || tool == &mcp_tool);
-    if (slice_equal(request.format, S("timesketch")) && !tool->timesketch) {
-        text_add(error, S("--format timesketch is for the timeline alone"));
-        return WRONG_USAGE;
-    }
+    const bool writes = request.store_path.data && (tool->writes || tool == &mcp_tool);
+    struct winsize window;
+    request.shows_progress = tool != &mcp_tool && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0;
+    if (tool != &mcp_tool && !choose_layout(tool, request.format))
+        return refuse_format(request.format, error);
     if (!map_arena(request_arena_bytes(&request), &arena, error) ||
         (request.log.data && !open_log(request.log, arena, error)))
         return REFUSED;

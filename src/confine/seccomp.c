@@ -18,6 +18,9 @@
 #error "no seccomp filter is written for this architecture"
 #endif
 
+/* FS_IOC_GETFLAGS, which holds the size of a long. */
+#define GET_FILE_FLAGS (0x80006601U | (uint32_t)sizeof(long) << 16)
+
 #define RETURN_KILL 0x80000000U
 #define RETURN_ERROR 0x00050000U
 #define RETURN_ALLOW 0x7fff0000U
@@ -71,7 +74,8 @@ static const Rule for_all[] = {
 
 static const Rule for_readers[] = {
     FOR_READING(openat, 2), ONLY(write, 0, STDOUT_FILENO), ANY(getcwd), ANY(wait4), ANY(ppoll),
-    ANY(capget), ONLY(prctl, 0, PR_GET_NO_NEW_PRIVS),
+    ANY(capget), ONLY(prctl, 0, PR_GET_NO_NEW_PRIVS), ANY(fgetxattr), ANY(getpgid),
+    ONLY(ioctl, 1, GET_FILE_FLAGS),
 #ifdef SYS_open
     FOR_READING(open, 1), ANY(poll),
 #endif

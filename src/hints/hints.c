@@ -4,11 +4,12 @@ _Static_assert(HINT_COUNT <= 8 * sizeof(Hints), "Hints needs another word");
 
 RECORD_DEFINE(Hint, HINT_FIELDS, hint_type, .name = "hint", .doc = "What a hint's id means");
 
-#define HINT_ROW(id, level, attack, reason, benign) {#id, LEVEL_##level, attack, reason, benign},
+#define HINT_ROW(id, level, attack, next, reason, benign) \
+    {#id, LEVEL_##level, attack, next, reason, benign},
 static const struct {
     const char *id;
     Level level;
-    const char *attack, *reason, *benign;
+    const char *attack, *next, *reason, *benign;
 } table[] = {HINT_TABLE(HINT_ROW)};
 
 Slice level_name(Level level)
@@ -29,8 +30,12 @@ Level hint_level(HintId id)
 
 Hint hint_describe(HintId id)
 {
-    return (Hint){hint_name(id), level_name(table[id].level), slice_of(table[id].attack),
-                  slice_of(table[id].reason), slice_of(table[id].benign)};
+    return (Hint){hint_name(id),
+                  level_name(table[id].level),
+                  slice_of(table[id].attack),
+                  slice_of(table[id].reason),
+                  slice_of(table[id].benign),
+                  slice_of(table[id].next)};
 }
 
 void hints_add(Hints *hints, HintId id)

@@ -6,7 +6,7 @@
 
 typedef enum { LEVEL_NONE, LEVEL_LOW, LEVEL_MEDIUM, LEVEL_HIGH } Level;
 
-#define HINT_NAME(id, level, attack, reason, benign) HINT_##id,
+#define HINT_NAME(id, level, attack, next, reason, benign) HINT_##id,
 typedef enum { HINT_TABLE(HINT_NAME) HINT_COUNT } HintId;
 #undef HINT_NAME
 
@@ -15,7 +15,8 @@ typedef enum { HINT_TABLE(HINT_NAME) HINT_COUNT } HintId;
     X(R, Slice, level, "low, medium or high") \
     X(R, Slice, attack, "The MITRE ATT&CK technique") \
     X(R, Slice, reason, "What was seen") \
-    X(R, Slice, benign, "Ordinary causes of the same")
+    X(R, Slice, benign, "Ordinary causes of the same") \
+    X(R, Slice, next, "The command to run next, after 'coldread'")
 RECORD_DECLARE(Hint, HINT_FIELDS, hint_type);
 
 Hint hint_describe(HintId id);

@@ -5,6 +5,8 @@
 #include "base/sink.h"
 #include "host/host.h"
 
+typedef struct PackageIndex PackageIndex;
+
 typedef struct {
     Host *host;
     Sink *sink;
@@ -13,6 +15,7 @@ typedef struct {
     /* If not 0, a reader of a binary log that may be huge reads only its newest files, up to about
      * this many bytes of each log, and tells of the rest in one ERR_LIMIT gap. */
     uint64_t log_bytes_max;
+    PackageIndex *packages; /* Shared by the readers of one call; see artifacts/provenance.h. */
 } Scan;
 
 /* Reports the failure of the latest call on `path` as a gap. OK and ERR_ABSENT are none, since

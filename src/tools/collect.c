@@ -111,6 +111,7 @@ const Tool collect_tool = {
     .params = PARAMS(&param_case, &param_ticket, &param_pids, &param_paths),
     .records = RECORDS(&evidence_type),
     .layout = &table_layout,
+    .writes = true,
     .propose = propose,
     .run = run,
 };

@@ -15,8 +15,9 @@ static const Param param_format = {
     .placeholder = "FORMAT",
     .kind = PARAM_TEXT,
     .offset = offsetof(Request, format),
-    .choices = "table jsonl csv timesketch",
-    .help = "How records are written; a table by default, and timesketch for a timeline alone"};
+    .choices = "table jsonl csv html timesketch bodyfile",
+    .help = "How records are written; a table by default. html is for triage, timesketch for the "
+            "timeline and bodyfile for a sweep"};
 static const Param param_wide = {"wide", "wide", 'w', .offset = offsetof(Request, wide),
                                  .help = "Leave nothing out to fit the terminal"};
 static const Param param_memory = {

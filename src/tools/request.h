@@ -17,7 +17,7 @@ typedef struct {
 
 typedef struct {
     /* For every command. */
-    Slice root, format, store_path;
+    Slice root, format, store_path, container, indicators_path;
     Bytes memory;
     bool no_redact, wide, enter_mounts, no_sandbox, require_sandbox, help, version;
 
@@ -25,11 +25,11 @@ typedef struct {
     Slice zone;
     Number year;
 
-    Slice path, text, sort, fail_on, scratch;
+    Slice path, other_path, text, sort, fail_on, scratch;
     Slice unit, identifier, priority, address, target;
     Slice log, user, kind;
     Number pid, tail, from_line, context;
-    bool suspicious, tree, summary, coverage, strings, ignore_case;
+    bool suspicious, tree, summary, coverage, strings, ignore_case, verify, all;
 
     Slice case_id, ticket;
     TextList paths;
@@ -38,6 +38,8 @@ typedef struct {
     /* The server's options, and what it adds to each tool's. */
     Slice client, contains, cursor;
     Number result_chars, call_seconds, approval_seconds, limit;
+
+    bool shows_progress; /* Set by the front: a person watches standard error. */
 
     /* Set by the front, for a tool that writes. */
     const Store *store;

@@ -250,6 +250,6 @@ const Tool timeline_tool = {
                      &param_coverage, &param_zone, &param_year),
     .records = RECORDS(&event_type, &coverage_type),
     .layout = &table_layout,
-    .timesketch = &timesketch_layout,
+    .own_format = {"timesketch", &timesketch_layout},
     .run = run,
 };

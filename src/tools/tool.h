@@ -30,8 +30,12 @@ typedef struct {
     Needs needs;
     const Param *const *params; /* Besides common_params; NULL if none. */
     const RecordType *const *records;
-    const Layout *layout;     /* What --format table means for it. */
-    const Layout *timesketch; /* What --format timesketch means for it; NULL if nothing. */
+    const Layout *layout; /* What --format table means for it. */
+    struct {
+        const char *name;
+        const Layout *layout;
+    } own_format; /* One that no other tool has, if any. */
+    bool writes;  /* Into the evidence store. */
     /* Only for a tool that writes: checks the request and opens its files, so that a person can
      * approve them. With ANSWERED, the collection is the caller's to close. */
     Outcome (*propose)(Scan scan, const Request *request, Collection *collection, Text *error);

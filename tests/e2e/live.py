@@ -31,17 +31,23 @@ def wait_until_asleep(pids):
             time.sleep(0.005)
 
 
+def run_in_namespaces(test, root):
+    """Calls the `inside` of the marked test, as the first process of new namespaces."""
+    unshare = ["unshare", *([] if os.geteuid() == 0 else ["--map-root-user"]), *NAMESPACES]
+    if subprocess.run([*unshare, "true"], capture_output=True).returncode:
+        raise Skip("this user cannot make namespaces; run the tests as root")
+    done = subprocess.run([*unshare, sys.executable, "-B", __file__, test.__module__,
+                           test.__name__, root], capture_output=True, text=True, timeout=300)
+    if done.returncode == SKIPPED:
+        raise Skip(done.stderr.strip())
+    assert done.returncode == 0, done.stderr
+
+
 def on_live_host(test):
     @functools.wraps(test)
     def enter(root):
-        unshare = ["unshare", *([] if os.geteuid() == 0 else ["--map-root-user"]), *NAMESPACES]
-        if subprocess.run([*unshare, "true"], capture_output=True).returncode:
-            raise Skip("this user cannot make namespaces; run the tests as root")
-        done = subprocess.run([*unshare, sys.executable, "-B", __file__, test.__module__,
-                               test.__name__, root], capture_output=True, text=True, timeout=300)
-        if done.returncode == SKIPPED:
-            raise Skip(done.stderr.strip())
-        assert done.returncode == 0, done.stderr
+        run_in_namespaces(test, root)
+    enter.inside = lambda root: test(LiveHost(root))
     return enter
 
 
@@ -118,7 +124,7 @@ if __name__ == "__main__":
     sys.path += [str(harness.REPOSITORY / "tests" / directory) for directory in ("drill", "slow")]
     module, name, directory = sys.argv[1:]
     try:
-        getattr(importlib.import_module(module), name).__wrapped__(LiveHost(pathlib.Path(directory)))
+        getattr(importlib.import_module(module), name).inside(pathlib.Path(directory))
     except Skip as reason:
         print(reason, file=sys.stderr)
         sys.exit(SKIPPED)

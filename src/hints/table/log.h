@@ -1,0 +1,42 @@
+/* Signs in logs and histories. */
+#pragma once
+
+/* clang-format off */
+#define LOG_HINTS(X) \
+    X(success_after_failures, MEDIUM, "T1110", "logins --address ADDRESS", \
+      "logged in after failed attempts", \
+      "A mistyped password; many people behind one address") \
+    X(links_to_credential, HIGH, "T1003.008", "ls SOURCE", \
+      "is or leads to a credential file, so it was not read", \
+      "Rare: a script that happens to have a credential file's name") \
+    X(forged_log_line, MEDIUM, "T1036", "journal", \
+      "claims to be from a program that did not write it", \
+      "A test with logger; a container or a wrapper that relays another program's lines") \
+    X(missing_from_log, HIGH, "T1070.002", "logins", \
+      "lacks a login that another log has", \
+      "A syslog daemon that was stopped or dropped lines; a full disk") \
+    X(zeroed_records, HIGH, "T1070.002", "logins", \
+      "has records overwritten with zeros", \
+      "A crash or a full disk while it was being written") \
+    X(log_emptied, MEDIUM, "T1070.002", "info SOURCE", \
+      "is a log that was emptied", \
+      "Clearing a full disk; preparing an image") \
+    X(log_to_null, HIGH, "T1070.002", "info SOURCE", \
+      "is a log that leads to /dev/null", \
+      "An appliance or a container that spares its storage") \
+    X(history_emptied, MEDIUM, "T1070.003", "info SOURCE", \
+      "is a history that was emptied", \
+      "Removing a password typed by mistake; preparing an image") \
+    X(history_to_null, HIGH, "T1070.003", "info SOURCE", \
+      "is a history that leads to /dev/null", \
+      "A policy of keeping no history, most often for database clients") \
+    X(history_off, MEDIUM, "T1562.003", "history", \
+      "switches off or clears the shell's history", \
+      "Keeping a password out of it; a policy of keeping none") \
+    X(clock_not_set, LOW, "T1070.006", "host", \
+      "its clock was never set, so its times cannot be trusted", \
+      "An appliance with no clock battery and no time server") \
+    X(near_finding, LOW, "T1098", "read SOURCE", \
+      "changed within minutes of a more serious finding", \
+      "Administration or an upgrade at the same time")
+/* clang-format on */
