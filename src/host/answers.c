@@ -1,6 +1,6 @@
 #include "host/answers.h"
 
-Status door_answer(Host *host, Arena scratch, const char *question, Slice subject,
+Status host_answer(Host *host, Arena scratch, const char *question, Slice subject,
                    Answerer *answerer, const void *argument, Text *answer)
 {
     (void)question;

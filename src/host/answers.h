@@ -1,5 +1,6 @@
-/* Questions that are not reads, such as a file's digest or a password's state. Each passes through
- * here, so that a snapshot can store the answer and give it again. For the files of host/ alone. */
+/* Questions whose answer is small but takes much, or secret, reading: a file's digest, a password's
+ * state. Each passes through here, so that a snapshot can store the answer in place of what was
+ * read for it, and give it again. */
 #pragma once
 
 #include "host/host.h"
@@ -9,5 +10,5 @@ typedef Status Answerer(Host *host, Arena scratch, const void *argument, Text *a
 
 /* `question` is one word, and with `subject` (mostly a path) it identifies the answer. Both and the
  * answer's form are part of the snapshot format. Replaces the contents of `answer`. */
-Status door_answer(Host *host, Arena scratch, const char *question, Slice subject,
+Status host_answer(Host *host, Arena scratch, const char *question, Slice subject,
                    Answerer *answerer, const void *argument, Text *answer);

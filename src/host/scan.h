@@ -6,6 +6,7 @@
 #include "host/host.h"
 
 typedef struct PackageIndex PackageIndex;
+typedef struct Indicators Indicators;
 
 typedef struct {
     Host *host;
@@ -16,6 +17,7 @@ typedef struct {
      * this many bytes of each log, and tells of the rest in one ERR_LIMIT gap. */
     uint64_t log_bytes_max;
     PackageIndex *packages; /* Shared by the readers of one call; see artifacts/provenance.h. */
+    const Indicators *indicators; /* NULL without --ioc. */
 } Scan;
 
 /* Reports the failure of the latest call on `path` as a gap. OK and ERR_ABSENT are none, since
