@@ -1,10 +1,12 @@
 #include "host/answers.h"
 
+#include "host/door.h"
+
 Status host_answer(Host *host, Arena scratch, const char *question, Slice subject,
                    Answerer *answerer, const void *argument, Text *answer)
 {
-    (void)question;
-    (void)subject;
+    const Inquiry asked = {question, subject, answerer, argument};
     text_clear(answer);
-    return answerer(host, scratch, argument, answer);
+    return host->backend->answer ? host->backend->answer(host, scratch, &asked, answer)
+                                 : answerer(host, scratch, argument, answer);
 }

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "base/map.h"
-#include "host/host.h"
+#include "host/backend.h"
 
-enum { NAME_BYTES_MAX = 255, CREDENTIAL_INODES_MAX = 512, KNOWN_DEVICES_MAX = 32 };
+enum { CREDENTIAL_INODES_MAX = 512, KNOWN_DEVICES_MAX = 32 };
 
-/* With PathFlags: the file is about to be read, so its names matter. */
-enum { PATH_TO_READ = 1 << 7 };
-
-typedef enum { FS_ORDINARY, FS_PROC, FS_SYS, FS_OTHER_KERNEL } FsKind;
+/* With PathFlags. */
+enum {
+    PATH_UNSEEN = 1 << 6,  /* The last name is not looked at, and the place has no `info`. */
+    PATH_TO_READ = 1 << 7, /* The file is about to be read, so its names matter. */
+};
 
 typedef struct {
     uint64_t device, inode;
@@ -35,9 +36,11 @@ typedef struct {
 } SkippedMount;
 
 struct Host {
+    const Backend *backend;
     Pin *pin; /* NULL unless this is the pinned root. */
     bool live, is_reader, reader_is_root;
-    Slice real_path; /* The root as the kernel names it to this process; empty for "/". */
+    bool processes_are_bare; /* Nothing is, or can be, mounted in a process's directory. */
+    Slice real_path;         /* The root as the kernel names it to this process; empty for "/". */
     size_t atimes_at_risk;
     Pulse *pulse;
     Map skipped_mounts; /* Mount point to its SkippedMount. */
@@ -46,6 +49,7 @@ struct Host {
      * is a step back along them, so it never asks the kernel for a parent. */
     struct {
         int descriptor;
+        uint32_t node;
         size_t path_size;
     } trail[PATH_DEPTH_MAX + 1];
     size_t trail_depth;
@@ -66,20 +70,20 @@ struct Host {
     size_t device_count;
 };
 
-/* A name in an open directory. The descriptor is the trail's, and lasts until the next path. */
-typedef struct {
-    int directory;
-    char name[NAME_BYTES_MAX + 1];
-    FileInfo info;
-    bool credential_name; /* One of the links on the way made it a credential file's path. */
-} Place;
-
 /* Takes over the descriptor of the root directory. NULL when the arena is full. */
 Host *door_new(Arena *arena, int root);
 
 Status door_resolve(Host *host, Slice path, unsigned flags, Place *place);
 void door_leave_trail(Host *host, size_t depth);
-Status door_open_directory(Host *host, Slice path, unsigned flags, int *descriptor);
+Status door_open_directory(Host *host, Slice path, unsigned flags, HostFile *directory);
+
+/* Why the path in `resolved` is not entered, or OK. */
+Status door_check_mount(const Host *host);
+
+static inline const Backend *backend_of(const HostFile *file)
+{
+    return file->backend ? file->backend : &directory_backend;
+}
 
 Pin *pin_find(const char *root);
 bool pin_reader_was_root(void);

@@ -3,9 +3,9 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <sys/statfs.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
+
+#include "host/random_access.h"
 
 enum { DIGEST_CHUNK_BYTES = 128 * 1024 };
 
@@ -21,12 +21,18 @@ Status host_stat(Host *host, Slice path, unsigned flags, FileInfo *info)
 Status host_readlink(Host *host, Slice path, unsigned flags, Text *target)
 {
     Place place;
-    Status status = door_resolve(host, path, flags | PATH_NOFOLLOW, &place);
-    if (status == OK)
-        status = sys_readlink(place.directory, place.name, target);
+    Status status = door_resolve(host, path, flags | PATH_NOFOLLOW | PATH_UNSEEN, &place);
+    if (status == OK) {
+        status = host->backend->readlink(host, &place, target);
+        /* A full look says what stood in the way. */
+        if (status == ERR_DENIED || status == ERR_ABSENT) {
+            const Status seen = door_resolve(host, path, flags | PATH_NOFOLLOW, &place);
+            return seen == OK ? status : seen;
+        }
+    }
     /* procfs names a file as this process would reach it: through the root's own path. */
     if (status == OK && host->real_path.size && path_within(text_slice(target), host->real_path) &&
-        kernel_fs_kind(host, &place) == FS_PROC) {
+        host->backend->stat(host, &place) == OK && host->backend->kind(host, &place) == FS_PROC) {
         const Slice own = slice_skip(text_slice(target), host->real_path.size);
         memmove(target->data, own.data, own.size);
         target->size = own.size ? own.size : 1;
@@ -34,32 +40,7 @@ Status host_readlink(Host *host, Slice path, unsigned flags, Text *target)
     return status;
 }
 
-static bool keeps_atimes(int descriptor)
-{
-    struct statfs fs;
-    return fstatfs(descriptor, &fs) == 0 && (fs.f_flags & (ST_RDONLY | ST_NOATIME));
-}
-
-Status door_open(Host *host, const Place *place, int flags, bool protect, int *descriptor)
-{
-    flags |= O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
-    /* O_NOATIME is for the file's owner and root alone. */
-    *descriptor = openat(place->directory, place->name, flags | (protect ? O_NOATIME : 0));
-    if (*descriptor < 0 && errno == EPERM && protect) {
-        *descriptor = openat(place->directory, place->name, flags);
-        if (*descriptor >= 0 && !keeps_atimes(*descriptor))
-            host->atimes_at_risk++;
-    }
-    return *descriptor < 0 ? status_from_errno(errno) : OK;
-}
-
-static Status open_place(Host *host, const Place *place, int flags, int *descriptor)
-{
-    return door_open(host, place, flags | O_NOFOLLOW, kernel_fs_kind(host, place) == FS_ORDINARY,
-                     descriptor);
-}
-
-Status door_open_directory(Host *host, Slice path, unsigned flags, int *descriptor)
+Status door_open_directory(Host *host, Slice path, unsigned flags, HostFile *directory)
 {
     Place place;
     const Status status = door_resolve(host, path, flags, &place);
@@ -67,7 +48,7 @@ Status door_open_directory(Host *host, Slice path, unsigned flags, int *descript
         return status;
     if (place.info.type != FILE_DIRECTORY)
         return ERR_NOT_DIRECTORY;
-    return open_place(host, &place, O_DIRECTORY, descriptor);
+    return host->backend->open(host, &place, directory);
 }
 
 /* Decided before opening, because opening a FIFO or a device has effects. */
@@ -84,20 +65,12 @@ static Status open_regular(Host *host, const Place *place, HostFile *file)
     };
     if (place->info.type != FILE_REGULAR)
         return refusals[place->info.type];
-    const FsKind kind = kernel_fs_kind(host, place);
+    const FsKind kind = host->backend->kind(host, place);
     if (kind != FS_ORDINARY && !kernel_file_is_harmless(kind, host_resolved(host)))
         return ERR_KERNEL_FILE;
 
-    *file = (HostFile){.info = place->info, .pulse = host->pulse};
-    Status status = open_place(host, place, 0, &file->descriptor);
-    if (status != OK || kind != FS_ORDINARY)
-        return status;
-    status = sys_stat(file->descriptor, "", false, &file->info);
-    if (status == OK && (file->info.type != FILE_REGULAR || file->info.inode != place->info.inode ||
-                         file->info.device != place->info.device))
-        status = ERR_CHANGED;
-    if (status != OK)
-        host_close(file);
+    const Status status = host->backend->open(host, place, file);
+    file->pulse = host->pulse;
     return status;
 }
 
@@ -127,45 +100,55 @@ Status host_open(Host *host, Slice path, unsigned flags, HostFile *file)
 
 Status host_read(HostFile *file, char *buffer, size_t capacity, size_t *size)
 {
-    for (*size = 0; *size < capacity;) {
-        if (file->pulse && !file->pulse->beat(file->pulse))
-            return ERR_CANCELLED;
-        const ssize_t got = read(file->descriptor, buffer + *size, capacity - *size);
-        if (got == 0)
-            break;
-        if (got < 0 && errno != EINTR)
-            return status_from_errno(errno);
-        *size += got > 0 ? (size_t)got : 0;
-        file->offset += got > 0 ? (uint64_t)got : 0;
-    }
-    return OK;
+    const Status status = host_read_at(file, file->offset, buffer, capacity, size);
+    file->offset += *size;
+    return status;
 }
 
 Status host_rewind(HostFile *file)
 {
     file->offset = 0;
-    return lseek(file->descriptor, 0, SEEK_SET) == 0 ? OK : status_from_errno(errno);
+    return !file->is_input || lseek(file->descriptor, 0, SEEK_SET) == 0 ? OK
+                                                                        : status_from_errno(errno);
 }
 
 bool host_file_changed(const HostFile *file)
 {
     FileInfo now;
-    return sys_stat(file->descriptor, "", false, &now) != OK || now.size != file->info.size ||
-           now.mtime.micros != file->info.mtime.micros;
+    return !file->backend &&
+           (sys_stat(file->descriptor, "", false, &now) != OK || now.size != file->info.size ||
+            now.mtime.micros != file->info.mtime.micros);
 }
 
 void host_close(HostFile *file)
 {
-    if (!file->is_input)
+    if (!file->is_input && file->descriptor >= 0)
         close(file->descriptor);
     file->descriptor = -1;
+}
+
+/* These are harmless, are no credentials, and come whole in one read. */
+static bool is_plain_process_file(Slice path)
+{
+    return slice_eat(&path, S("/proc/")) && slice_take_digits(&path).size &&
+           slice_matches_any(path, "/stat /status /cmdline /cgroup /comm /statm");
+}
+
+/* Spares the stat, and the read that would only find the end. */
+static bool open_process_file(Host *host, Slice path, HostFile *file)
+{
+    Place place;
+    *file = (HostFile){.pulse = host->pulse, .ends_when_short = true};
+    return host->processes_are_bare && is_plain_process_file(path) &&
+           door_resolve(host, path, PATH_UNSEEN, &place) == OK &&
+           door_open(host, &place, O_NOFOLLOW, false, &file->descriptor) == OK;
 }
 
 Status host_read_file(Host *host, Slice path, unsigned flags, Text *contents)
 {
     HostFile file = {.descriptor = -1};
     text_clear(contents);
-    Status status = host_open(host, path, flags, &file);
+    Status status = open_process_file(host, path, &file) ? OK : host_open(host, path, flags, &file);
     if (status != OK)
         return status;
     status = host_read(&file, contents->data, contents->capacity, &contents->size);
@@ -179,11 +162,23 @@ Status host_read_file(Host *host, Slice path, unsigned flags, Text *contents)
     return status;
 }
 
+Status host_attribute(Host *host, Slice path, unsigned flags, const char *name, Text *value)
+{
+    Place place;
+    text_clear(value);
+    const Status status = door_resolve(host, path, flags, &place);
+    if (status != OK)
+        return status;
+    const bool may_have = (place.info.type == FILE_REGULAR || place.info.type == FILE_DIRECTORY) &&
+                          host->backend->kind(host, &place) == FS_ORDINARY;
+    return may_have ? host->backend->attribute(host, &place, name, value) : ERR_ABSENT;
+}
+
 bool host_is_kernel_path(Host *host, Slice path, unsigned flags)
 {
     Place place;
     return door_resolve(host, path, flags, &place) == OK &&
-           kernel_fs_kind(host, &place) != FS_ORDINARY;
+           host->backend->kind(host, &place) != FS_ORDINARY;
 }
 
 Status door_digest(HostFile *file, Arena scratch, Digest *digest, Text *detail)

@@ -9,6 +9,7 @@
 #include "formats/content.h"
 
 typedef struct Host Host;
+typedef struct Backend Backend;
 
 typedef enum {
     FILE_UNKNOWN,
@@ -47,11 +48,21 @@ struct Pulse {
 };
 
 typedef struct {
-    int descriptor;
+    int descriptor; /* -1 if the file lies in an archive. */
     FileInfo info;
     uint64_t offset;
     Pulse *pulse;  /* NULL for none. */
     bool is_input; /* Standard input, which stays open. */
+
+    /* The rest is its back end's. */
+    bool ends_when_short, is_sparse;
+    Status past_end;        /* What a read at `end` gives. */
+    const Backend *backend; /* NULL for a descriptor. */
+    void *source;
+    uint64_t start, end;
+    struct {
+        uint64_t from, to, stored_at; /* The last is 0 in a hole. */
+    } extent;
 } HostFile;
 
 /* `root` is a path on this machine. With `enter_mounts`, no file system is skipped. */
@@ -95,6 +106,10 @@ void host_close(HostFile *file);
 
 /* Replaces the contents of `contents`. ERR_LIMIT, with the start kept, if there is more. */
 Status host_read_file(Host *host, Slice path, unsigned flags, Text *contents);
+
+/* An extended attribute of a regular file or a directory, for an Answerer. Replaces the contents
+ * of `value`. ERR_ABSENT if it has none of that name. */
+Status host_attribute(Host *host, Slice path, unsigned flags, const char *name, Text *value);
 
 /* Whether what is at the path belongs to procfs, sysfs or their like. */
 bool host_is_kernel_path(Host *host, Slice path, unsigned flags);

@@ -1,22 +1,9 @@
 #include "host/listing.h"
 
-#include <errno.h>
-#include <sys/syscall.h>
-#include <unistd.h>
-
 #include "base/sort.h"
 #include "host/door.h"
 
 enum { REQUEST_BYTES_MIN = 512, REQUEST_BYTES_MAX = 32 * 1024 };
-
-/* struct linux_dirent64. The smallest is 24 bytes, so a third more holds a pointer to each. */
-typedef struct {
-    uint64_t inode;
-    int64_t position;
-    uint16_t size;
-    uint8_t type;
-    char name[];
-} KernelEntry;
 
 /* Numbers come first, by value, so that processes and descriptors are in their natural order. */
 static int compare_entries(const void *a, const void *b, const void *context)
@@ -35,31 +22,31 @@ static int compare_entries(const void *a, const void *b, const void *context)
 
 void listing_close(Listing *listing)
 {
-    if (listing->descriptor >= 0)
-        close(listing->descriptor);
-    listing->descriptor = -1;
+    if (listing->is_open)
+        host_close(&listing->directory);
+    listing->is_open = false;
 }
 
 /* Reads entries until the directory ends or `room` is nearly used up. */
 static size_t read_entries(Listing *listing, char *entries, size_t room)
 {
     size_t used = 0;
-    while (listing->descriptor >= 0 && room - used >= REQUEST_BYTES_MIN) {
+    while (listing->is_open && room - used >= REQUEST_BYTES_MIN) {
         const size_t request = room - used < REQUEST_BYTES_MAX ? room - used : REQUEST_BYTES_MAX;
-        const long got = syscall(SYS_getdents64, listing->descriptor, entries + used, request);
-        const Status status = got < 0 ? status_from_errno(errno) : OK;
+        size_t got = 0;
+        const Status status = backend_of(&listing->directory)
+                                  ->list(&listing->directory, entries + used, request, &got);
         if (status != OK && status != ERR_ABSENT)
             sink_gap(listing->scan.sink, (Slice){listing->path.data, listing->directory_size},
                      status, "the listing stopped early: %s", status_message(status));
-        if (got <= 0)
+        if (got == 0)
             listing_close(listing);
-        else
-            used += (size_t)got;
+        used += got;
     }
     return used;
 }
 
-/* Returns the end of the memory that the run takes. */
+/* Returns the end of the memory that the run takes. A third more holds a pointer to each entry. */
 static char *read_run(Listing *listing)
 {
     char *const first = listing->region.next;
@@ -78,7 +65,7 @@ static char *read_run(Listing *listing)
 
 Status listing_open(Scan *scan, Slice directory, unsigned flags, Listing *listing)
 {
-    *listing = (Listing){.scan = *scan, .descriptor = -1, .directory_size = directory.size};
+    *listing = (Listing){.scan = *scan, .directory_size = directory.size};
     Arena grown = scan->arena;
     if (!text_reserve(&listing->path, &grown, directory.size + 1 + NAME_BYTES_MAX) ||
         !ARENA_NEW(&grown, uint64_t, 1))
@@ -90,11 +77,12 @@ Status listing_open(Scan *scan, Slice directory, unsigned flags, Listing *listin
         return ERR_MEMORY;
     listing->region = arena_split(&grown, share < LISTING_BYTES_MAX ? share : LISTING_BYTES_MAX);
 
-    const Status status = door_open_directory(scan->host, directory, flags, &listing->descriptor);
+    const Status status = door_open_directory(scan->host, directory, flags, &listing->directory);
     if (status != OK)
         return status;
+    listing->is_open = true;
     char *const used_end = read_run(listing);
-    scan->arena.next = listing->descriptor < 0 ? used_end : grown.next;
+    scan->arena.next = listing->is_open ? grown.next : used_end;
     return OK;
 }
 
@@ -108,7 +96,7 @@ bool listing_next(Listing *listing, Entry *entry)
     Pulse *const pulse = listing->scan.host->pulse;
     if (pulse && !pulse->beat(pulse))
         return false;
-    while (listing->next == listing->count && listing->descriptor >= 0)
+    while (listing->next == listing->count && listing->is_open)
         read_run(listing);
     if (listing->next == listing->count || listing->scan.sink->enough)
         return false;

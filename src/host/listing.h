@@ -14,7 +14,8 @@ typedef struct {
 
 typedef struct {
     Scan scan;
-    int descriptor; /* Closed as soon as the last run is in memory. */
+    HostFile directory;
+    bool is_open; /* Closed as soon as the last run is in memory. */
     Arena region;
     const void **entries;
     size_t count, next;

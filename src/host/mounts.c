@@ -8,7 +8,7 @@
 typedef struct {
     Host *host;
     Arena keep;
-    bool enter_all;
+    bool enter_all, covers_process;
 } Learning;
 
 typedef struct {
@@ -81,6 +81,7 @@ static Status learn_from(Learning *learning, Scan scan, Slice path, bool is_own)
         if (!mountinfo_parse(line.text, &buffer, &mount) || !path_within(mount.point, prefix))
             continue;
         mount.point = slice_skip(mount.point, prefix.size);
+        learning->covers_process |= slice_matches(mount.point, S("/proc/[0-9]*"));
         if (!note(learning, mount.point, (SkippedMount){judge(learning, &mount, is_own), is_own}))
             status = ERR_MEMORY;
     }
@@ -102,7 +103,7 @@ bool mounts_learn(Host *host, Arena *arena, bool enter_all)
 {
     /* The scratch lies above what is kept, so that all of it can be given back. */
     char *const end = arena->end;
-    Learning learning = {host, arena_split(arena, arena_room(arena) / 4), enter_all};
+    Learning learning = {host, arena_split(arena, arena_room(arena) / 4), enter_all, false};
     Sink quiet = sink_discarding();
     const Scan on_host = {.host = host, .sink = &quiet, .arena = *arena};
 
@@ -115,6 +116,8 @@ bool mounts_learn(Host *host, Arena *arena, bool enter_all)
         if (on_reader.host)
             host_detach(on_reader.host);
     }
+    host->processes_are_bare =
+        status == OK && host->live && host->pin && host->pin->is_copy && !learning.covers_process;
     /* A tree's own mountinfo counts too: it may be a bind of the host that it describes. */
     if (status != ERR_MEMORY && (!host->live || status != OK)) {
         status = learn_from(&learning, on_host, S("/proc/1/mountinfo"), false);

@@ -2,10 +2,6 @@
  * slash, a ".." or a link to follow, so nothing swapped in mid-walk can lead out of the root. */
 #include "host/door.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <unistd.h>
-
 typedef struct {
     Host *host;
     unsigned flags;
@@ -19,7 +15,7 @@ typedef struct {
 void door_leave_trail(Host *host, size_t depth)
 {
     for (; host->trail_depth > depth; host->trail_depth--)
-        close(host->trail[host->trail_depth].descriptor);
+        host->backend->leave(host->trail[host->trail_depth].descriptor);
 }
 
 static void stand_at(Resolution *r, size_t depth)
@@ -46,13 +42,15 @@ static Status go_down(Resolution *r, const Place *place)
         return ERR_TOO_DEEP;
     if (depth > host->trail_depth ||
         !slice_equal(path, (Slice){host->trail_path, host->trail[depth].path_size})) {
-        const int descriptor = sys_hold(place->directory, place->name, O_DIRECTORY | O_NOFOLLOW);
-        if (descriptor < 0)
-            return errno == ENOTDIR || errno == ELOOP ? ERR_NOT_DIRECTORY
-                                                      : status_from_errno(errno);
+        Place inside;
+        inside.node = 0;
+        const Status status = host->backend->enter(host, place, &inside);
+        if (status != OK)
+            return status;
         door_leave_trail(host, r->depth);
         host->trail_depth = depth;
-        host->trail[depth].descriptor = descriptor;
+        host->trail[depth].descriptor = inside.directory;
+        host->trail[depth].node = inside.node;
         host->trail[depth].path_size = path.size;
         memcpy(host->trail_path, path.data, path.size);
     }
@@ -60,10 +58,22 @@ static Status go_down(Resolution *r, const Place *place)
     return OK;
 }
 
-static bool is_magic_link(const Place *place)
+static void name_place(const Resolution *r, Slice name, Place *place)
 {
+    place->directory = r->host->trail[r->depth].descriptor;
+    place->node = r->host->trail[r->depth].node;
+    memcpy(place->name, name.data, name.size);
+    place->name[name.size] = '\0';
+}
+
+static bool is_magic_link(const Resolution *r, const Place *place)
+{
+    Host *const host = r->host;
+    Place directory;
+    name_place(r, S("."), &directory);
     return !slice_matches_any(slice_of(place->name), "self thread-self net mounts") &&
-           sys_fs_kind(place->directory, ".") == FS_PROC;
+           (host->backend->stat(host, &directory) != OK ||
+            host->backend->kind(host, &directory) == FS_PROC);
 }
 
 /* A path is judged under each name that it has on the way: ~/.ssh may be a link to anywhere. */
@@ -79,10 +89,10 @@ static Status follow_link(Resolution *r, Place *place)
 {
     const bool from_caller = r->flags & PATH_FROM_CALLER;
     TEXT_LOCAL(target, PATH_BYTES_MAX);
-    const Status status = sys_readlink(place->directory, place->name, &target);
+    const Status status = r->host->backend->readlink(r->host, place, &target);
     if (status != OK)
         return status == ERR_NOT_LINK ? ERR_ABSENT : status;
-    if (from_caller && is_magic_link(place))
+    if (from_caller && is_magic_link(r, place))
         return ERR_MAGIC_LINK;
     if (++r->links > PATH_LINKS_MAX)
         return ERR_LOOP;
@@ -102,7 +112,7 @@ static Status follow_link(Resolution *r, Place *place)
     return OK;
 }
 
-static Status check_mount(const Host *host)
+Status door_check_mount(const Host *host)
 {
     const SkippedMount *const skipped =
         host->skipped_mounts.count ? map_find(&host->skipped_mounts, text_slice(&host->resolved))
@@ -117,16 +127,18 @@ static Status step(Resolution *r, Slice name, Place *place, bool *arrived)
     path_add(&host->resolved, name);
     if (!name.data || name.size > NAME_BYTES_MAX || host->resolved.overflow)
         return ERR_TOO_DEEP;
-    const Status skipped = check_mount(host);
+    const Status skipped = door_check_mount(host);
     if (skipped != OK)
         return skipped;
-    place->directory = host->trail[r->depth].descriptor;
-    memcpy(place->name, name.data, name.size);
-    place->name[name.size] = '\0';
+    name_place(r, name, place);
 
     const bool last = r->rest.size == 0;
-    const Status status =
-        last ? sys_stat(place->directory, place->name, false, &place->info) : go_down(r, place);
+    if (last && (r->flags & PATH_UNSEEN)) {
+        place->info.type = FILE_UNKNOWN;
+        *arrived = true;
+        return OK;
+    }
+    const Status status = last ? host->backend->stat(host, place) : go_down(r, place);
     if (status == ERR_DENIED)
         stand_at(r, r->depth);
     if (!last)
@@ -146,9 +158,8 @@ static Status walk(Resolution *r, Place *place)
         r->rest = slice_skip(r->rest, name.size);
         Status status = OK;
         if (name.size == 0) {
-            place->directory = r->host->trail[r->depth].descriptor;
-            memcpy(place->name, ".", 2);
-            return sys_stat(place->directory, ".", false, &place->info);
+            name_place(r, S("."), place);
+            return r->host->backend->stat(r->host, place);
         }
         if (slice_equal(name, S("..")))
             status = go_up(r);
@@ -158,6 +169,22 @@ static Status walk(Resolution *r, Place *place)
             return status;
     }
     return OK;
+}
+
+/* Starts in the deepest open directory that the path names, as each entry of a walk does. */
+static void skip_along_trail(Resolution *r)
+{
+    Host *const host = r->host;
+    for (size_t depth = host->trail_depth; depth; depth--) {
+        const size_t size = host->trail[depth].path_size;
+        if (size < r->rest.size && r->rest.data[size] == '/' &&
+            memcmp(r->rest.data, host->trail_path, size) == 0) {
+            memcpy(host->resolved.data, host->trail_path, size);
+            r->rest = slice_skip(r->rest, size);
+            stand_at(r, depth);
+            return;
+        }
+    }
 }
 
 Status door_resolve(Host *host, Slice path, unsigned flags, Place *place)
@@ -175,6 +202,7 @@ Status door_resolve(Host *host, Slice path, unsigned flags, Place *place)
     /* Copied, because the path may be the previous host_resolved. */
     r.rest = (Slice){memcpy(r.storage, path.data, path.size), path.size};
     text_clear(&host->resolved);
+    skip_along_trail(&r);
 
     const Status status = walk(&r, place);
     if (status == ERR_ABSENT)

@@ -14,6 +14,7 @@ Host *door_new(Arena *arena, int root)
         close(root);
         return NULL;
     }
+    host->backend = &directory_backend;
     host->trail[0].descriptor = root;
     host->resolved = (Text){.data = host->resolved_storage, .capacity = PATH_BYTES_MAX};
     return host;
@@ -58,6 +59,7 @@ Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **hos
         host_detach(new);
         return status;
     }
+    door_leave_trail(new, 0); /* It was laid before the mounts were known. */
     credentials_learn_system(new, *arena);
     return OK;
 }
@@ -65,7 +67,7 @@ Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **hos
 void host_detach(Host *host)
 {
     door_leave_trail(host, 0);
-    close(host->trail[0].descriptor);
+    host->backend->leave(host->trail[0].descriptor);
 }
 
 void host_set_pulse(Host *host, Pulse *pulse)

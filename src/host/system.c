@@ -26,6 +26,8 @@ Status status_from_errno(int error)
     case EMFILE:
     case ENFILE:
         return ERR_DESCRIPTORS;
+    case EBADF: /* A descriptor was wanted, and the file lies in an archive. */
+        return ERR_UNSUPPORTED;
     default:
         return ERR_IO;
     }
