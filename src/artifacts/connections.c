@@ -1,7 +1,7 @@
 #include "artifacts/connections.h"
 
 #include "artifacts/machine.h"
-#include "artifacts/processes.h"
+#include "artifacts/provenance.h"
 #include "artifacts/sockets.h"
 #include "base/map.h"
 #include "formats/proc.h"
@@ -19,6 +19,8 @@ struct Owner {
     int64_t pid;
     Slice name, directory;
     Hints hints;
+    Level level;
+    Number namespace_key;
     bool threads_read;
 };
 
@@ -31,7 +33,8 @@ struct Hold {
 };
 
 typedef struct {
-    Sink sink; /* Takes the processes. */
+    Sink sink;       /* Takes the processes. */
+    Sink *processes; /* Also wants them; may be NULL. */
     Scan scan;
     Arena keep;
     bool overflowed;
@@ -89,22 +92,30 @@ static void learn_descriptors(Joiner *joiner, Owner *owner, bool is_program)
 static bool put_process(Sink *sink, const RecordType *type, const void *record)
 {
     Joiner *const joiner = (Joiner *)sink;
+    if (joiner->processes)
+        sink_put(joiner->processes, type, record);
     if (type != &process_type)
         return slice_equal(((const Gap *)record)->source, S("/proc/stat")) ||
                sink_put(joiner->scan.sink, type, record);
 
     const Process *const process = record;
+    /* What covers a process says nothing of its sockets. */
+    if (!process->name.data && hints_have(process->hints, HINT_hidden_process))
+        return true;
     Owner *const owner = ARENA_NEW(&joiner->keep, Owner, 1);
     if (owner)
-        *owner = (Owner){NULL, process->pid.value, process->name, process->source, process->hints,
-                         false};
+        *owner =
+            (Owner){NULL,           process->pid.value,          process->name, process->source,
+                    process->hints, hints_level(process->hints), NO_NUMBER,     false};
     if (!owner || !arena_keep(&joiner->keep, &owner->name) ||
         !arena_keep(&joiner->keep, &owner->directory)) {
         joiner->overflowed = true;
-        return false;
+        return joiner->processes != NULL;
     }
     *joiner->last_link = owner;
     joiner->last_link = &owner->next;
+    /* Asked now, while the process's directory is open. */
+    owner->namespace_key = sockets_namespace_key(joiner->scan, owner->directory);
     if (process->kernel_thread != FLAG_YES)
         learn_descriptors(joiner, owner, process->cmdline.data != NULL);
     return true;
@@ -132,8 +143,10 @@ static bool was_listed_elsewhere(Joiner *joiner, Slice protocol, const SocketRow
 static void add_owners(Connection *connection, const Hold *holds, Arena *arena)
 {
     size_t count = 0;
+    Level highest = LEVEL_NONE;
     for (const Hold *hold = holds; hold; hold = hold->next, count++) {
-        if (hints_level(hold->owner->hints) >= hints_level(connection->hints)) {
+        if (hold->owner->level >= highest) {
+            highest = hold->owner->level;
             connection->pid = number(hold->owner->pid);
             connection->process = hold->owner->name;
             connection->hints = hold->owner->hints;
@@ -173,9 +186,8 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
     sink_put(joiner->scan.sink, &connection_type, &connection);
 }
 
-static bool read_namespace(Joiner *joiner, Slice directory, const SocketQuery *query)
+static bool read_namespace(Joiner *joiner, Slice directory, Number key, const SocketQuery *query)
 {
-    const Number key = sockets_namespace_key(joiner->scan, directory);
     if (key.known && map_find(&joiner->namespace_keys, KEY_OF(key.value)))
         return true;
     joiner->directory_number++;
@@ -204,7 +216,8 @@ static void read_thread_namespaces(Joiner *joiner, const SocketQuery *query)
         listing_open(&joiner->scan, path_join(&path, hold->owner->directory, S("task")), 0,
                      &threads);
         for (Entry thread; listing_next(&threads, &thread);)
-            read_namespace(joiner, thread.path, query);
+            read_namespace(joiner, thread.path, sockets_namespace_key(joiner->scan, thread.path),
+                           query);
         listing_close(&threads);
         joiner->scan = whole;
     }
@@ -219,25 +232,27 @@ static void check_namespace_mount(const Mount *mount, void *argument)
                  "no process was seen in this network namespace, so its sockets may be missing");
 }
 
-void connections_scan(Scan scan)
+void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes)
 {
-    Joiner joiner = {.sink = {put_process}, .scan = scan, .last_link = &joiner.owners};
-    joiner.keep = arena_split(&joiner.scan.arena, arena_room(&scan.arena) / 8 * 5);
+    provenance_begin(&scan);
+    of_processes.brief = !processes;
+    Joiner joiner = {
+        .sink = {put_process}, .processes = processes, .scan = scan, .last_link = &joiner.owners};
+    joiner.keep = arena_split(&joiner.scan.arena, arena_room(&scan.arena) / 2);
     Scan listing = joiner.scan;
     listing.sink = &joiner.sink;
     listing.arena = arena_split(&joiner.scan.arena, arena_room(&joiner.scan.arena) / 4 * 3);
-    processes_scan(listing, NO_NUMBER);
+    processes_query(listing, of_processes);
     joiner.scan.arena.next = listing.arena.next;
 
-    const SocketQuery query = {machine_identify(joiner.scan).big_endian, false, put_socket,
-                               &joiner};
+    const SocketQuery query = {machine_identify(joiner.scan).big_endian, "*", put_socket, &joiner};
     bool found = false;
     for (const Owner *owner = joiner.owners; owner; owner = owner->next)
-        found |= read_namespace(&joiner, owner->directory, &query);
+        found |= read_namespace(&joiner, owner->directory, owner->namespace_key, &query);
     if (host_is_live(scan.host))
         read_thread_namespaces(&joiner, &query);
     else
-        found |= read_namespace(&joiner, S("/proc"), &query);
+        found |= read_namespace(&joiner, S("/proc"), NO_NUMBER, &query);
     machine_each_mount(joiner.scan, check_namespace_mount, &joiner);
 
     if (joiner.overflowed)
@@ -251,4 +266,16 @@ void connections_scan(Scan scan)
     if (!found && joiner.owners)
         sink_gap(scan.sink, S("/proc/net"), ERR_NO_SOURCE,
                  "no socket tables, so connections are unknown");
+}
+
+void connections_scan(Scan scan)
+{
+    connections_query(scan, (ProcessQuery){0}, NULL);
+}
+
+void running_scan(Scan scan, Sink *connections)
+{
+    Sink *const processes = scan.sink;
+    scan.sink = connections;
+    connections_query(scan, (ProcessQuery){.thorough = true}, processes);
 }

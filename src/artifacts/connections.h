@@ -1,7 +1,7 @@
 /* Sockets in every network namespace, joined to their processes by inode. */
 #pragma once
 
-#include "host/scan.h"
+#include "artifacts/processes.h"
 
 #define CONNECTION_FIELDS(X, R) \
     X(R, Slice, protocol, "tcp, udp, raw or icmp, each also with a 6; packet; unix") \
@@ -22,4 +22,11 @@
     X(R, Hints, hints, "The hints of its process")
 RECORD_DECLARE(Connection, CONNECTION_FIELDS, connection_type);
 
+/* The processes are read on the way, and go first to `processes` unless that is NULL. */
+void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes);
+
 void connections_scan(Scan scan);
+
+/* For triage, in one pass and with every hint: all processes into the scan's sink, and then all
+ * sockets into `connections`, which may be the same. A gap about processes goes to both. */
+void running_scan(Scan scan, Sink *connections);

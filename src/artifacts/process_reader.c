@@ -1,17 +1,15 @@
 #include "artifacts/process_reader.h"
 
 #include "formats/proc.h"
-#include "hints/process.h"
 #include "host/listing.h"
 
 enum { CMDLINE_BYTES_MAX = 64 * 1024, SMALL_FILE_BYTES_MAX = 16 * 1024, TICKS_PER_SECOND = 100 };
 
 typedef struct {
     Scan scan;
-    ProcessReader *reader;
-    Process process;
+    const ProcessReader *reader;
+    Subject *subject;
     Text directory, path;
-    bool denied;
 } Reading;
 
 static Slice path_to(Reading *r, const char *name)
@@ -22,7 +20,7 @@ static Slice path_to(Reading *r, const char *name)
 /* Absence is no gap: the process may have exited, and a copy may leave files out. */
 static Slice keep_result(Reading *r, Status status, const Text *result)
 {
-    r->denied |= status == ERR_DENIED;
+    r->subject->denied |= status == ERR_DENIED;
     if (status == ERR_DENIED || status == ERR_NOT_LINK ||
         !scan_check(&r->scan, text_slice(&r->path), status))
         return NO_SLICE;
@@ -66,7 +64,7 @@ static void move_to_running_thread(Reading *r)
     if (listing_open(&scratch, path_to(r, "task"), 0, &threads) != OK)
         return;
     for (Entry entry; listing_next(&threads, &entry);) {
-        if (number_parse(entry.name, 10).value != r->process.pid.value) {
+        if (number_parse(entry.name, 10).value != r->subject->process.pid.value) {
             text_clear(&r->directory);
             text_add(&r->directory, entry.path);
             break;
@@ -84,7 +82,7 @@ static Number multiply(Number a, Number b)
 
 static void take_stat(Reading *r, const ProcStat *stat)
 {
-    Process *const p = &r->process;
+    Process *const p = &r->subject->process;
     const Time boot = r->reader->boot_time;
     p->name = stat->name;
     p->state = stat->state;
@@ -103,7 +101,7 @@ static void take_stat(Reading *r, const ProcStat *stat)
 
 static void take_status(Reading *r, Slice status)
 {
-    Process *const p = &r->process;
+    Process *const p = &r->subject->process;
     Slice uids = proc_value(status, S("Uid:"));
     Slice resident = proc_value(status, S("VmRSS:"));
     p->real_uid = number_parse(slice_take_word(&uids), 10);
@@ -119,9 +117,10 @@ static void take_status(Reading *r, Slice status)
 }
 
 /* The kernel marks a deleted file with a suffix, which a file may also really have. */
-static void take_exe(Reading *r, ProcessFacts *facts)
+static void take_exe(Reading *r)
 {
-    Process *const p = &r->process;
+    ProcessFacts *const facts = &r->subject->facts;
+    Process *const p = &r->subject->process;
     const Scan *const scan = &r->scan;
     const Slice target = p->exe = read_link(r, "exe");
     if (!target.data)
@@ -142,70 +141,104 @@ static void take_exe(Reading *r, ProcessFacts *facts)
         named.type == FILE_REGULAR && named.size > 0;
 }
 
-/* Without its stat file a live process has exited, unless something covers its directory. */
-static void explain_absence(Reading *r)
+/* A mount can lay another process's directory, an empty one or forged files over a process. */
+static bool is_covered(Reading *r, const ProcStat *stat)
 {
     const Slice directory = text_slice(&r->directory);
     FileInfo info;
-    if (!host_is_kernel_path(r->scan.host, directory, 0) &&
-        host_stat(r->scan.host, directory, 0, &info) == OK)
-        sink_gap(r->scan.sink, directory, ERR_MOUNT, "something is mounted over this process");
+    if (stat && stat->pid.value != r->subject->process.pid.value)
+        return true;
+    return !stat && !host_is_kernel_path(r->scan.host, directory, 0) &&
+           host_stat(r->scan.host, directory, 0, &info) == OK;
 }
 
-static bool read_facts(Reading *r, ProcessFacts *facts)
+/* On a live host the stat file's device is checked too, which opening it tells for nothing. */
+static Slice read_stat(Reading *r)
 {
-    Process *const p = &r->process;
+    Arena scratch = r->scan.arena;
+    Text contents;
+    HostFile file;
+    const Slice path = path_to(r, "stat");
+    Status status = text_reserve(&contents, &scratch, SMALL_FILE_BYTES_MAX)
+                        ? host_open(r->scan.host, path, 0, &file)
+                        : ERR_MEMORY;
+    if (status == OK) {
+        status = host_read(&file, contents.data, contents.capacity, &contents.size);
+        r->subject->covered = host_is_live(r->scan.host) && file.info.device != r->reader->device;
+        host_close(&file);
+    }
+    return keep_result(r, status, &contents);
+}
+
+static bool read_facts(Reading *r, bool brief)
+{
+    Subject *const subject = r->subject;
+    Process *const p = &subject->process;
     const bool live = host_is_live(r->scan.host);
-    const Slice stat_text = read_file(r, "stat", SMALL_FILE_BYTES_MAX);
+    const Slice stat_text = read_stat(r);
     ProcStat stat;
-    if (proc_stat_parse(stat_text, &stat)) {
-        take_stat(r, &stat);
-    } else if (live && !stat_text.size) {
-        explain_absence(r);
+    const bool parsed = proc_stat_parse(stat_text, &stat);
+    /* Samples in a copy are often filed under another number. */
+    if (live || (parsed && map_find(&r->reader->hidden, KEY_OF(p->pid.value))))
+        subject->covered |= is_covered(r, parsed ? &stat : NULL);
+    if (subject->covered || (live && !stat_text.size))
         return false;
-    } else if (stat_text.data) {
+    if (parsed)
+        take_stat(r, &stat);
+    else if (stat_text.data)
         sink_gap(r->scan.sink, text_slice(&r->path), ERR_MALFORMED, "%s, so its times are unknown",
                  stat_text.size ? "damaged" : "empty");
-    }
 
-    take_status(r, read_file(r, "status", SMALL_FILE_BYTES_MAX));
+    brief &= live;
+    if (!brief)
+        take_status(r, read_file(r, "status", SMALL_FILE_BYTES_MAX));
     if (p->kernel_thread == FLAG_YES && live)
         return true;
     p->cmdline = read_file(r, "cmdline", CMDLINE_BYTES_MAX);
     while (slice_eat_suffix(&p->cmdline, S("\0"))) {
     }
     p->cmdline = p->cmdline.size ? p->cmdline : NO_SLICE;
-    take_exe(r, facts);
-    p->cwd = read_link(r, "cwd");
-    p->container = proc_container_id(read_file(r, "cgroup", SMALL_FILE_BYTES_MAX));
+    if (!brief) {
+        p->cwd = read_link(r, "cwd");
+        p->container = proc_container_id(read_file(r, "cgroup", SMALL_FILE_BYTES_MAX));
+    }
+    take_exe(r);
     /* A live process that has lost its status exited in mid-read. */
-    return live ? p->uid.known || r->denied : p->name.data || p->cmdline.data || p->exe.data;
+    return live ? brief || p->uid.known || subject->denied
+                : p->name.data || p->cmdline.data || p->exe.data;
 }
 
-void process_read(Scan scan, ProcessReader *reader, int64_t pid)
+bool process_read(Scan *scan, const ProcessReader *reader, int64_t pid, bool brief,
+                  Subject *subject)
 {
-    TEXT_LOCAL(directory, 96);
     TEXT_LOCAL(path, 128);
-    text_add(&directory, S("/proc/"));
-    text_add_int(&directory, pid);
-    Reading r = {scan, reader, {.pid = number(pid)}, directory, path, false};
-    Process *const p = &r.process;
-    ProcessFacts facts = {0};
-    const bool exists = read_facts(&r, &facts);
-    reader->denied += r.denied;
-    if (!exists)
-        return;
-
+    Process *const p = &subject->process;
+    *subject = (Subject){.process.pid = number(pid)};
+    Reading r = {
+        *scan, reader, subject, {subject->directory, 0, sizeof subject->directory, false}, path};
+    const Hidden *const hidden = map_find(&reader->hidden, KEY_OF(pid));
+    text_add(&r.directory, S("/proc/"));
+    if (hidden && hidden->thread) {
+        text_add_int(&r.directory, hidden->thread);
+        text_add(&r.directory, S("/task/"));
+    }
+    text_add_int(&r.directory, pid);
+    const bool exists = read_facts(&r, brief);
+    scan->arena = r.scan.arena;
     p->source = text_slice(&r.directory);
-    reader->without_exe += !host_is_live(scan.host) && !r.denied && !p->exe.data && p->cmdline.data;
-    facts.name = p->name;
-    facts.exe = p->exe;
-    facts.cmdline = p->cmdline;
-    facts.kernel_thread = p->kernel_thread == FLAG_YES && !p->exe.data;
-    facts.stdio_on_network =
-        process_is_shell(p->name, p->exe) && process_stdio_on_network(r.scan, reader, p->source);
-    /* The reader is often run from /tmp, and is not its own finding. */
-    if (!reader->own_pid.known || reader->own_pid.value != pid)
-        p->hints = process_hints(&facts);
-    sink_put(scan.sink, &process_type, p);
+    subject->facts.name = p->name;
+    subject->facts.exe = p->exe;
+    subject->facts.cmdline = p->cmdline;
+    subject->facts.kernel_thread = p->kernel_thread == FLAG_YES && !p->exe.data;
+    return exists;
+}
+
+bool process_peek(Scan *scan, const ProcessReader *reader, Number pid, Subject *subject)
+{
+    Sink quiet = sink_discarding();
+    Scan peeking = *scan;
+    peeking.sink = &quiet;
+    const bool exists = pid.value > 0 && process_read(&peeking, reader, pid.value, true, subject);
+    scan->arena = peeking.arena;
+    return exists;
 }

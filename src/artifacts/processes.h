@@ -20,10 +20,24 @@
     X(R, Bytes, rss_bytes, "Resident memory") \
     X(R, Flag, kernel_thread, "Whether it is part of the kernel") \
     X(R, Slice, container, "The container id in its control group") \
+    X(R, Slice, package, "The package that owns its executable") \
+    X(R, Slice, provenance, "unpackaged or packaged; once compared, unchanged or modified") \
+    X(R, Slices, libraries, "The mapped libraries that gave it a hint") \
     X(R, Number, depth, "With --tree, how far below the top it is") \
     X(R, Slice, source, "Its directory in /proc") \
     X(R, Hints, hints, "Reasons to look")
 RECORD_DECLARE(Process, PROCESS_FIELDS, process_type);
 
-/* In the order of their ids. With `only` known, that process alone. */
+typedef struct {
+    Number only;    /* If known, that process alone. */
+    bool thorough;  /* Also compares executables with their packages, and judges libraries. */
+    bool every_pid; /* Probes the whole range for hidden processes. */
+    bool brief;   /* Only for their hints: a live process's user, cwd and container stay unread. */
+    Sink *kernel; /* If set, takes a kernel record for each library that is worth one. */
+} ProcessQuery;
+
+/* In the order of their ids, hidden ones among them. */
+void processes_query(Scan scan, ProcessQuery query);
+
+/* The cheap form. With `only` known, that process alone. */
 void processes_scan(Scan scan, Number only);

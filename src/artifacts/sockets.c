@@ -6,13 +6,12 @@
 static const struct Table {
     const char *protocol;
     SocketParser parse;
-    bool is_ip;
 } tables[] = {
-    {"tcp", stream_socket_parse, true},     {"tcp6", stream_socket_parse, true},
-    {"udp", datagram_socket_parse, true},   {"udp6", datagram_socket_parse, true},
-    {"raw", datagram_socket_parse, true},   {"raw6", datagram_socket_parse, true},
-    {"icmp", datagram_socket_parse, true},  {"icmp6", datagram_socket_parse, true},
-    {"packet", packet_socket_parse, false}, {"unix", unix_socket_parse, false},
+    {"tcp", stream_socket_parse},    {"tcp6", stream_socket_parse},
+    {"udp", datagram_socket_parse},  {"udp6", datagram_socket_parse},
+    {"raw", datagram_socket_parse},  {"raw6", datagram_socket_parse},
+    {"icmp", datagram_socket_parse}, {"icmp6", datagram_socket_parse},
+    {"packet", packet_socket_parse}, {"unix", unix_socket_parse},
 };
 
 /* A row is held until the next begins, because a unix socket's name may hold newlines. */
@@ -67,7 +66,7 @@ bool sockets_each(Scan scan, Slice process, const SocketQuery *query)
         Lines lines;
         path_join(&path, process, S("net"));
         path_add(&path, slice_of(table->protocol));
-        if ((query->ip_only && !table->is_ip) ||
+        if (!slice_matches_any(slice_of(table->protocol), query->protocols) ||
             !scan_lines(&scratch, text_slice(&path), 0, &lines))
             continue;
         found = true;

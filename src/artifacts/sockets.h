@@ -9,7 +9,7 @@ typedef void (*SocketVisit)(Slice protocol, const SocketRow *row, Slice source, 
 
 typedef struct {
     bool big_endian;
-    bool ip_only;
+    const char *protocols; /* Patterns of the tables to read. */
     SocketVisit visit;
     void *argument;
 } SocketQuery;

@@ -20,6 +20,7 @@ bool proc_stat_parse(Slice contents, ProcStat *stat)
 
     *stat = (ProcStat){.name = slice_skip(slice_head(contents, close), open + 1),
                        .state = state,
+                       .pid = number_parse(slice_trim(slice_head(contents, open)), 10),
                        .ppid = fields[PPID],
                        .threads = fields[THREADS],
                        .start_ticks = fields[START],
@@ -41,6 +42,15 @@ Slice proc_value(Slice contents, Slice key)
     return NO_SLICE;
 }
 
+/* A container's monitor, health check and mounts have its id in their groups' names too. */
+static bool stands_outside(Slice cgroup, size_t id_end)
+{
+    Slice after = slice_skip(cgroup, id_end);
+    Slice line = slice_take_field(&after, '\n');
+    return slice_ends(slice_head(cgroup, id_end - CONTAINER_ID_DIGITS), S("conmon-")) ||
+           slice_matches_any(slice_take_field(&line, '/'), "*.service *.mount");
+}
+
 Slice proc_container_id(Slice cgroup)
 {
     size_t run = 0;
@@ -50,12 +60,24 @@ Slice proc_container_id(Slice cgroup)
             run++;
             continue;
         }
-        /* The monitor of a container has the id in its group's name, but stands outside it. */
-        if (run == CONTAINER_ID_DIGITS && !slice_ends(slice_head(cgroup, i - run), S("conmon-")))
+        if (run == CONTAINER_ID_DIGITS && !stands_outside(cgroup, i))
             return slice_skip(slice_head(cgroup, i), i - run);
         run = 0;
     }
     return NO_SLICE;
+}
+
+Slice proc_mapped_code(Slice line)
+{
+    slice_take_word(&line);
+    if (!slice_ends(slice_take_word(&line), S("xp")))
+        return NO_SLICE;
+    for (int skipped = 0; skipped < 3; skipped++)
+        slice_take_word(&line);
+    line = slice_trim_start(line);
+    const bool anonymous = slice_matches_any(line, "/dev/zero /dev/zero?(deleted) "
+                                                   "/anon_hugepage?(deleted)");
+    return slice_starts(line, S("/")) && !anonymous ? line : NO_SLICE;
 }
 
 Number proc_link_number(Slice target, Slice kind)

@@ -5,7 +5,7 @@
 
 typedef struct {
     Slice name, state;
-    Number ppid, threads;
+    Number pid, ppid, threads;
     Number cpu_ticks, start_ticks; /* Hundredths of a second, on every supported architecture. */
     Number rss_pages;
     bool kernel_thread;
@@ -19,6 +19,10 @@ Slice proc_value(Slice contents, Slice key);
 
 /* The id of the container that a cgroup file names; unknown if none. */
 Slice proc_container_id(Slice cgroup);
+
+/* The file behind a line of maps, if it is code that was loaded: private and executable. What a
+ * compiler at run time maps is shared, or has no file. */
+Slice proc_mapped_code(Slice line);
 
 /* The number in a link's target such as "socket:[123]", where `kind` is "socket". */
 Number proc_link_number(Slice target, Slice kind);

@@ -2,6 +2,7 @@
 
 #include "base/path.h"
 #include "hints/places.h"
+#include "hints/programs.h"
 
 static const char shells[] = "sh ash dash bash rbash bash-static zsh zsh-* ksh ksh93 mksh csh "
                              "bsd-csh tcsh fish hush yash";
@@ -15,7 +16,9 @@ static const char kernel_thread_names[] =
 
 bool process_is_shell(Slice name, Slice exe)
 {
-    return slice_matches_any(path_name(exe), shells) || slice_matches_any(name, shells);
+    const Slice file = path_name(exe);
+    return slice_matches_any(file, shells) ||
+           (!slice_equal(name, file) && slice_matches_any(name, shells));
 }
 
 /* ps puts a kernel thread's name in brackets, and so does what imitates one. Real titles in
@@ -35,7 +38,7 @@ static bool imitates_kernel_thread(const ProcessFacts *facts)
     Slice arguments = facts->cmdline;
     const Slice title = slice_take_field(&arguments, '\0');
     return is_bracketed(title) || is_bracketed(facts->name) ||
-           slice_matches_any(title, kernel_thread_names) ||
+           (!slice_starts(title, S("/")) && slice_matches_any(title, kernel_thread_names)) ||
            slice_matches_any(facts->name, kernel_thread_names);
 }
 
@@ -49,7 +52,7 @@ Hints process_hints(const ProcessFacts *facts)
     const bool upgraded = facts->exe_replaced && !staged && !hidden;
     if (staged)
         hints_add(&hints, HINT_exe_in_temp_dir);
-    if (hidden)
+    if (hidden && !facts->exe_packaged)
         hints_add(&hints, HINT_exe_in_hidden_dir);
     if (memfd)
         hints_add(&hints, HINT_exe_memfd);
@@ -57,7 +60,101 @@ Hints process_hints(const ProcessFacts *facts)
         hints_add(&hints, upgraded ? HINT_exe_replaced : HINT_exe_deleted);
     if (imitates_kernel_thread(facts))
         hints_add(&hints, HINT_fake_kernel_thread);
-    if (facts->stdio_on_network && process_is_shell(facts->name, facts->exe))
-        hints_add(&hints, HINT_shell_on_socket);
     return hints;
+}
+
+static bool has_argument(Argv cmdline, const char *patterns)
+{
+    slice_take_field(&cmdline, '\0');
+    while (patterns && cmdline.size) {
+        if (slice_matches_any(slice_take_field(&cmdline, '\0'), patterns))
+            return true;
+    }
+    return false;
+}
+
+bool process_is_server(const ProcessFacts *facts)
+{
+    static const char servers[] =
+        "nginx apache2 httpd httpd-* lighttpd uhttpd caddy lshttpd lsphp* php-fpm* php*-fpm "
+        "php-cgi* uwsgi* gunicorn* postgres postmaster mysqld mariadbd redis-server "
+        "redis-check-rdb valkey-server mongod";
+    const Slice file = path_name(facts->exe);
+    return slice_matches_any(file, servers) || slice_matches_any(facts->name, servers) ||
+           (slice_starts(file, S("php")) && has_argument(facts->cmdline, "-S")) ||
+           has_argument(facts->cmdline, "-Dcatalina.base=* -Djetty.home=* http.server");
+}
+
+bool process_is_relay(const ProcessFacts *facts)
+{
+    const Slice file = path_name(facts->exe);
+    const Program *const program =
+        program_find(slice_equal(file, S("busybox")) ? facts->name : file);
+    return program->kind == PROGRAM_RELAY || program->kind == PROGRAM_CRYPTO ||
+           (program->kind == PROGRAM_INTERPRETER && has_argument(facts->cmdline, program->code));
+}
+
+/* "/bin/sh", "bash -i" or socat's "'bash -li',pty"; not a shell that is given a script. */
+static bool starts_bare_shell(Slice command)
+{
+    command = slice_unquote(slice_take_field(&command, ','));
+    return slice_matches_any(path_name(slice_take_word(&command)), shells) &&
+           (command.size == 0 ||
+            slice_matches_any(slice_take_word(&command), "-[il] -il -li [12]>*"));
+}
+
+bool arguments_serve_shell(Argv cmdline)
+{
+    slice_take_field(&cmdline, '\0');
+    for (Slice previous = NO_SLICE; cmdline.size;) {
+        const Slice argument = slice_take_field(&cmdline, '\0');
+        Slice value = argument;
+        const Slice kind = slice_take_field(&value, ':');
+        if (slice_equal_nocase(kind, S("exec")) || slice_equal_nocase(kind, S("system"))) {
+            if (starts_bare_shell(value))
+                return true;
+        } else if (slice_starts(previous, S("-")) &&
+                   slice_matches_any(previous,
+                                     "-[eclp] -[a-z]*[ecp] --exec --sh-exec --eval -[rE]")) {
+            if (starts_bare_shell(argument) ||
+                hints_have(program_code_hints(argument), HINT_reverse_shell))
+                return true;
+        }
+        previous = argument;
+    }
+    return false;
+}
+
+bool shell_reads_input(Argv cmdline)
+{
+    if (slice_equal(path_name(slice_take_field(&cmdline, '\0')), S("busybox")))
+        slice_take_field(&cmdline, '\0');
+    while (cmdline.size) {
+        const Slice argument = slice_take_field(&cmdline, '\0');
+        if (slice_matches_any(argument, "-s -[a-z]s -s[a-z]"))
+            return true;
+        if (!slice_starts(argument, S("-")))
+            return false;
+    }
+    return true;
+}
+
+bool code_place_is_odd(Slice path)
+{
+    return slice_starts(path, S("/memfd:")) || slice_starts(path, S("/dev/")) ||
+           place_is_staging(path) ||
+           (place_is_hidden(path) && !slice_matches_any(path, "/home/* /root/* /opt/* /srv/* "
+                                                              "/usr/local/* */site-packages/*"));
+}
+
+bool code_place_is_system(Slice path)
+{
+    slice_eat(&path, S("/usr"));
+    return slice_matches_any(path,
+                             "/bin/* /sbin/* /lib/* /lib32/* /lib64/* /libexec/* /etc/* /boot/*");
+}
+
+bool code_place_is_usual(Slice path)
+{
+    return slice_matches_any(path, "/usr/* /bin/* /sbin/* /lib* /opt/* /snap/* /nix/store/*");
 }

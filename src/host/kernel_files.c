@@ -4,7 +4,7 @@
 
 /* The credential rule still withholds environ: it is here so that it can be hashed. */
 static const char process_files[] =
-    "stat status cmdline comm cgroup mountinfo mounts maps statm "
+    "stat status cmdline cgroup comm mountinfo mounts maps statm children "
     "limits io loginuid sessionid wchan uid_map gid_map environ fdinfo/*";
 
 static const char network_files[] = "tcp tcp6 udp udp6 udplite udplite6 raw raw6 icmp icmp6 unix "
@@ -27,6 +27,8 @@ bool kernel_file_is_harmless(FsKind kind, Slice path)
 {
     if (kind == FS_SYS)
         return slice_matches_any(path, sys_files);
+    if (kind == FS_OTHER_KERNEL)
+        return slice_matches_any(path, "/sys/fs/cgroup*/cgroup.procs");
     if (kind != FS_PROC || !slice_eat(&path, S("/proc/")))
         return false;
     if (slice_take_digits(&path).size == 0)

@@ -3,9 +3,8 @@
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
-    (void)request;
     (void)error;
-    connections_scan(scan);
+    connections_query(scan, (ProcessQuery){.thorough = request->suspicious}, NULL);
     return ANSWERED;
 }
 

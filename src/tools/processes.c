@@ -1,4 +1,5 @@
 #include "artifacts/processes.h"
+#include "artifacts/provenance.h"
 #include "base/map.h"
 #include "base/sort.h"
 #include "tools/tool.h"
@@ -134,15 +135,18 @@ static void send_tree(const Map *nodes, const void **sorted, Number pid, Sink *s
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
     (void)error;
+    const ProcessQuery query = {.only = request->tree ? NO_NUMBER : request->pid,
+                                .thorough = request->suspicious || request->pid.known};
     if (!request->tree && !request->sort.data) {
-        processes_scan(scan, request->pid);
+        processes_query(scan, query);
         return ANSWERED;
     }
+    provenance_begin(&scan);
     Collector collector = {.sink = {collect}, .next = scan.sink};
     collector.arena = arena_split(&scan.arena, arena_room(&scan.arena) / 2);
     Scan collecting = scan;
     collecting.sink = &collector.sink;
-    processes_scan(collecting, request->tree ? NO_NUMBER : request->pid);
+    processes_query(collecting, query);
     if (collector.left_out)
         sink_gap(scan.sink, S("/proc"), ERR_MEMORY, "the first %zu processes are out of order: %s",
                  collector.left_out, status_message(ERR_MEMORY));
@@ -168,7 +172,8 @@ const Tool processes_tool = {
     .description =
         "Lists the processes of a live host, or of a collected tree with a copy of /proc. "
         "Hints mark an executable that is in a temporary or hidden place, deleted or "
-        "only in memory, a program named like a kernel thread, and a shell on a socket.",
+        "only in memory, a hidden process, a false kernel thread, a shell on a socket and a "
+        "miner. --suspicious and --pid also compare with packages, and judge libraries.",
     .example = "processes --suspicious",
     .subject = "processes",
     .params =

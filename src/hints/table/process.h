@@ -23,5 +23,35 @@
       "Rare: a daemon that sets its whole title in brackets") \
     X(shell_on_socket, HIGH, "T1059.004", "processes --tree", \
       "is a shell on a network socket", \
-      "A shell script run by inetd or by socket activation")
+      "A shell script run by inetd or by socket activation") \
+    X(shell_relayed, MEDIUM, "T1059.004", "processes --tree --pid PID", \
+      "is a shell whose input comes from an unpackaged program on the network", \
+      "A web terminal, remote editor or access agent that was installed by hand") \
+    X(serves_shell, HIGH, "T1059.004", "connections --suspicious", \
+      "is on the network, with arguments that hand its peer a shell", \
+      "A debugging console on an appliance") \
+    X(shell_below_server, MEDIUM, "T1505.003", "processes --tree --pid PID", \
+      "is a shell below a web or database server", \
+      "CGI scripts, PostgreSQL's archive_command, an application that calls out") \
+    X(hidden_process, HIGH, "T1014", "kernel", \
+      "is hidden: left out of the list of processes, or covered by a mount", \
+      "A security product that hides its own agent") \
+    X(exe_unpackaged, MEDIUM, "T1036.005", "info --pid PID", \
+      "runs from a system directory, and no package owns it", \
+      "Software installed by a script or by make install") \
+    X(packet_socket, MEDIUM, "T1040", "kernel", \
+      "can capture traffic, and is no package's program", \
+      "A monitoring or network agent that was installed by hand or as a snap") \
+    X(possible_miner, MEDIUM, "T1496", "info --pid PID", \
+      "keeps a processor busy, connects out, and is no package's program", \
+      "A busy service, build or computation that was installed by hand") \
+    X(library_in_odd_place, MEDIUM, "T1574.006", "kernel", \
+      "has code loaded from memory, or from a temporary or hidden place", \
+      "Java and bundled Python unpack native libraries into /tmp") \
+    X(library_deleted, MEDIUM, "T1574.006", "kernel", \
+      "has code loaded from a deleted file that nothing replaced", \
+      "A package removed under a running program") \
+    X(library_unpackaged, MEDIUM, "T1574.006", "kernel", \
+      "has code loaded from an unpackaged file in a system directory", \
+      "A driver's libraries or a module installed by a script")
 /* clang-format on */
