@@ -23,6 +23,14 @@ typedef struct {
     br_sha512_context sha512;
 } Hashers;
 
+static void begin(Hashers *hashers)
+{
+    md5_begin(&hashers->md5);
+    br_sha1_init(&hashers->sha1);
+    sha256_begin(&hashers->sha256);
+    br_sha512_init(&hashers->sha512);
+}
+
 static void add_bytes(Hashers *hashers, unsigned kinds, Slice bytes)
 {
     if (kinds & HASH_BIT(HASH_MD5))
@@ -57,10 +65,7 @@ static Status hash_file(HostFile *file, Arena scratch, unsigned kinds, Text *ans
     if (!chunk || file->info.size > HASH_FILE_BYTES_MAX)
         return chunk ? ERR_LIMIT : ERR_MEMORY;
     Hashers hashers;
-    md5_begin(&hashers.md5);
-    br_sha1_init(&hashers.sha1);
-    sha256_begin(&hashers.sha256);
-    br_sha512_init(&hashers.sha512);
+    begin(&hashers);
     /* Stopping at the size saves a read for each file. The kernel's files claim to have none. */
     for (uint64_t left = file->info.size ? file->info.size : HASH_FILE_BYTES_MAX; left;) {
         const size_t wanted = left < CHUNK_BYTES ? (size_t)left : CHUNK_BYTES;
@@ -181,6 +186,15 @@ Status host_hashes_of_executable(Host *host, Arena scratch, int64_t pid, unsigne
     text_format(&link, "/proc/%lld/exe", (long long)pid);
     const Question question = {.path = text_slice(&link), .kinds = kinds, .pid = number(pid)};
     return ask(host, scratch, &question, hashes);
+}
+
+void hash_bytes(HashKind kind, Slice bytes, Text *hex)
+{
+    Hashers hashers;
+    begin(&hashers);
+    add_bytes(&hashers, HASH_BIT(kind), bytes);
+    text_clear(hex);
+    add_digest(hex, &hashers, kind);
 }
 
 HashKind hash_kind_of(Slice hex)

@@ -30,5 +30,8 @@ Status host_hashes(Host *host, Arena scratch, Slice path, unsigned flags, unsign
 Status host_hashes_of_executable(Host *host, Arena scratch, int64_t pid, unsigned kinds,
                                  Hashes *hashes);
 
+/* Of bytes in memory. Replaces the contents of `hex`. */
+void hash_bytes(HashKind kind, Slice bytes, Text *hex);
+
 /* The kind whose digests are as long as `hex`. HASH_KINDS if none is, or it is not hexadecimal. */
 HashKind hash_kind_of(Slice hex);

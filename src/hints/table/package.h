@@ -8,5 +8,17 @@
       "Whatever was installed or written by hand") \
     X(package_modified, HIGH, "T1554", "packages --verify", \
       "differs from what its package installed", \
-      "A hotfix by hand; prelink; an upgrade that was cut short")
+      "A hotfix by hand; prelink; an upgrade that was cut short") \
+    X(package_setuid_added, HIGH, "T1548.001", "info PATH", \
+      "is setuid or setgid, which its package did not make it", \
+      "A permissions policy, such as SUSE's; an administrator's chmod") \
+    X(vital_file_replaced, HIGH, "T1554", "info PATH", \
+      "stands in the place of a system program or library, and no package installed it", \
+      "A build from source that was installed over the package's") \
+    X(vital_program_shadowed, MEDIUM, "T1574.007", "info PATH", \
+      "is unpackaged, and comes before the system program of that name in PATH", \
+      "A newer build or a wrapper in /usr/local") \
+    X(auth_module_unpackaged, MEDIUM, "T1556.003", "info PATH", \
+      "is a PAM or NSS module that belongs to no package", \
+      "A second factor or a directory client that was installed by hand")
 /* clang-format on */
