@@ -48,14 +48,14 @@ static const struct {
     {"*self", "environ mem", BY_NAME},
 };
 
-static const char credential_directories[] =
-    "*/.aws/sso/cache/* */.aws/cli/cache/* */gcloud/legacy_credentials/* */etc/ssl/private/* "
-    "*/run/secrets/* */run/credentials/* */kubernetes.io~secret/*";
+/* Everything below these, wherever they are. */
+static const char credential_directories[][28] = {
+    ".aws/sso/cache/", ".aws/cli/cache/",  "gcloud/legacy_credentials/", "etc/ssl/private/",
+    "run/secrets/",    "run/credentials/", "kubernetes.io~secret/"};
 
 /* Not copies: "shadow.service" is a unit, and "shadow.h" a header. */
 static const char other_formats[] =
-    "*.service *.timer *.socket *.conf *.[ch] *.py *.sh *.js *.go *.rs "
-    "*.css *.html *.md *.mo *.png *.svg";
+    " service timer socket conf c h py sh js go rs css html md mo png svg ";
 
 static const char copy_words[] =
     "[bB][aA][kK]* bk bkp [bB]ackup* [oO][lL][dD]* orig* save copy tmp new";
@@ -77,12 +77,75 @@ static bool strip_ending(Slice *name)
     return false;
 }
 
+/* The rules' patterns, taken apart once: every open asks, and most fail at an end of the name. */
+typedef struct {
+    const char *text;
+    uint8_t size, rule;
+    char first, last; /* 0 where that end is a wildcard. */
+} Pattern;
+
+enum { PATTERNS_MAX = 128 };
+
+static char literal(char byte)
+{
+    return strchr("*?[]", byte) ? '\0' : byte;
+}
+
+static const Pattern *patterns(void)
+{
+    static Pattern table[PATTERNS_MAX + 1];
+    if (table[0].text)
+        return table;
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(rules); i++) {
+        for (Slice rest = slice_of(rules[i].names); rest.size;) {
+            const Slice one = slice_take_word(&rest);
+            if (count == PATTERNS_MAX)
+                __builtin_trap(); /* A rule that did not fit must not be dropped quietly. */
+            table[count++] = (Pattern){one.data, (uint8_t)one.size, (uint8_t)i,
+                                       literal(one.data[0]), literal(one.data[one.size - 1])};
+        }
+    }
+    return table;
+}
+
 static bool has_credential_name(Slice directory, Slice name)
 {
-    for (size_t i = 0; i < COUNT_OF(rules); i++) {
-        if ((!rules[i].directory || slice_matches(directory, slice_of(rules[i].directory))) &&
-            slice_matches_any(name, rules[i].names))
+    for (const Pattern *pattern = patterns(); name.size && pattern->text; pattern++) {
+        const char *const within = rules[pattern->rule].directory;
+        if ((!pattern->first || pattern->first == name.data[0]) &&
+            (!pattern->last || pattern->last == name.data[name.size - 1]) &&
+            (!within || slice_matches(directory, slice_of(within))) &&
+            slice_matches(name, (Slice){pattern->text, pattern->size}))
             return true;
+    }
+    return false;
+}
+
+static bool has_other_format(Slice name)
+{
+    size_t start = name.size;
+    while (start && is_letter(name.data[start - 1]))
+        start--;
+    const Slice ending = slice_skip(name, start);
+    if (!start || name.data[start - 1] != '.')
+        return false;
+    for (size_t at = 0; at + ending.size + 2 < sizeof other_formats; at++) {
+        if (other_formats[at] == ' ' && other_formats[at + ending.size + 1] == ' ' &&
+            memcmp(other_formats + at + 1, ending.data, ending.size) == 0)
+            return true;
+    }
+    return false;
+}
+
+static bool in_credential_directory(Slice path)
+{
+    for (size_t at = 1; at < path.size; at++) {
+        for (size_t i = 0; path.data[at - 1] == '/' && i < COUNT_OF(credential_directories); i++) {
+            if (path.data[at] == credential_directories[i][0] &&
+                slice_starts(slice_skip(path, at), slice_of(credential_directories[i])))
+                return true;
+        }
     }
     return false;
 }
@@ -92,19 +155,21 @@ bool credential_path(Slice path)
     const Slice directory = path_name(path_parent(path));
     Slice name = path_name(path);
     /* An editor's swap file of "shadow" is ".shadow.swp". */
-    const bool swap = slice_matches(name, S(".*.sw?"));
+    const bool swap = slice_starts(name, S(".")) && slice_matches(name, S(".*.sw?"));
     if (slice_ends(name, S(".pub")) || slice_contains(name, S(".pub.")))
         return false;
     if (slice_equal(directory, S("files")) &&
         (sha256_is_hex(name) || slice_equal(name, S(".incoming"))))
         return true; /* A copy in an evidence store. */
+    if (slice_equal(name, S("shadow.list")) && slice_ends(path_parent(path), S("/opkg/info")))
+        return false; /* The files of OpenWrt's package of that name. */
     /* People end a copy's name in anything, so each ending is taken off in turn. */
     do {
         if (has_credential_name(directory, name) ||
             (swap && has_credential_name(directory, slice_skip(name, 1))))
             return true;
-    } while (!slice_matches_any(name, other_formats) && strip_ending(&name));
-    return slice_matches_any(path, credential_directories);
+    } while (!has_other_format(name) && strip_ending(&name));
+    return in_credential_directory(path);
 }
 
 bool credential_inode(const Host *host, const FileInfo *info)

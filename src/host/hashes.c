@@ -1,7 +1,5 @@
 #include "host/hashes.h"
 
-#include <fcntl.h>
-
 #include "base/md5.h"
 #include "host/answers.h"
 #include "host/door.h"
@@ -89,17 +87,11 @@ static Status open_credential(Host *host, const Question *question, HostFile *fi
     Status status = door_resolve(host, question->path, question->flags, &place);
     if (status != OK)
         return status;
-    if (place.info.type != FILE_REGULAR || kernel_fs_kind(host, &place) != FS_ORDINARY)
+    if (place.info.type != FILE_REGULAR || host->backend->kind(host, &place) != FS_ORDINARY)
         return ERR_CREDENTIAL;
-    *file = (HostFile){.pulse = host->pulse};
-    status = door_open(host, &place, O_NOFOLLOW, true, &file->descriptor);
-    if (status != OK)
-        return status;
-    if (sys_stat(file->descriptor, "", false, &file->info) == OK &&
-        file->info.inode == place.info.inode && file->info.device == place.info.device)
-        return OK;
-    host_close(file);
-    return ERR_CHANGED;
+    status = host->backend->open(host, &place, file);
+    file->pulse = host->pulse;
+    return status;
 }
 
 static Status digest_hidden_executable(Host *host, Arena scratch, int64_t pid, Text *answer)
