@@ -1,5 +1,6 @@
 #include "artifacts/journal.h"
 
+#include "artifacts/indicators.h"
 #include "artifacts/journal_merge.h"
 #include "formats/secrets.h"
 #include "hints/hints.h"
@@ -13,7 +14,7 @@ RECORD_DEFINE(JournalRecord, JOURNAL_RECORD_FIELDS, journal_type, .name = "journ
 enum { SENDERS_MAX = 1021, LEAD_SECONDS = 60 };
 
 typedef struct {
-    Sink *sink;
+    const Scan *scan;
     const JournalQuery *query;
     Window read;
     SecretContext *senders;
@@ -96,12 +97,14 @@ static void put_entry(JournalFields *entry, void *argument)
     if (auth_parse(path_name(record.identifier), slice_trim_start(message), &event) &&
         journal_entry_is_forged(entry, event.action))
         hints_add(&record.hints, HINT_forged_log_line);
-    sink_put(reading->sink, &journal_type, &record);
+    if (!slice_equal(message, record.message))
+        indicators_mark_text(reading->scan, message, &record.hints);
+    sink_put(reading->scan->sink, &journal_type, &record);
 }
 
 void journal_scan(Scan scan, const JournalQuery *query)
 {
-    Reading reading = {.sink = scan.sink, .query = query, .read = query->window};
+    Reading reading = {.scan = &scan, .query = query, .read = query->window};
     if (reading.read.since.known)
         reading.read.since.micros -= LEAD_SECONDS * MICROS_PER_SECOND;
     reading.senders = ARENA_NEW(&scan.arena, SecretContext, SENDERS_MAX);

@@ -1,5 +1,6 @@
 #include "artifacts/text.h"
 
+#include "artifacts/indicators.h"
 #include "base/utf8.h"
 
 RECORD_DEFINE(TextLine, TEXT_FIELDS, text_type, .name = "text", .doc = "A line of a file");
@@ -89,6 +90,7 @@ static bool next_string(TextReader *reader, TextLine *record)
             characters++;
         reader->position = end + 1;
         if (characters >= reader->string_size_min) {
+            reader->raw = (Slice){reader->line.text.data + start, end - start};
             record->text = mask_string(reader, start, end);
             record->offset = number(reader->line.offset + (int64_t)start);
             return true;
@@ -109,7 +111,13 @@ bool text_next(TextReader *reader, TextLine *record)
     record->text = reader->redact ? secrets_redact(&reader->context, line.text,
                                                    secret_flags(reader, &line), &reader->buffer)
                                   : line.text;
+    reader->raw = line.text;
     record->line = number(line.number);
     record->offset = number(line.offset);
     return true;
+}
+
+void text_mark(const TextReader *reader, TextLine *record)
+{
+    indicators_mark_text(&reader->lines.scan, reader->raw, &record->hints);
 }

@@ -10,7 +10,8 @@
     X(R, Slice, source, "The file") \
     X(R, Number, line, "The line's number; null for a string") \
     X(R, Number, offset, "Where it starts, after any decompression") \
-    X(R, Flag, match, "In a search: true for a match, false for its context")
+    X(R, Flag, match, "In a search: true for a match, false for its context") \
+    X(R, Hints, hints, "Reasons to look")
 RECORD_DECLARE(TextLine, TEXT_FIELDS, text_type);
 
 typedef enum {
@@ -25,6 +26,7 @@ typedef struct {
     size_t string_size_min;
     SecretContext context;
     Text buffer;
+    Slice raw;         /* The latest record's text, before redaction. */
     Line line;         /* For strings: the line that they are being taken from, */
     size_t position;   /* how far they have come, */
     char *secret_mask; /* and which of its bytes are secret. */
@@ -35,3 +37,6 @@ Status text_open(Scan *scan, Slice path, TextForm form, bool redact, TextReader 
 
 /* The record lasts until the next. */
 bool text_next(TextReader *reader, TextLine *record);
+
+/* Matches the latest record against --ioc, as it was before redaction. */
+void text_mark(const TextReader *reader, TextLine *record);

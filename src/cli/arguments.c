@@ -232,5 +232,9 @@ bool arguments_parse(int count, char *const *arguments, Time now, Invocation *in
         text_add(error, S("'mcp' refuses --no-redact: what an agent reads leaves this machine"));
         return false;
     }
+    if (tool == &mcp_tool && request->with_host) {
+        text_add(error, S("--with-host is for jsonl and CSV; an agent calls host_summary"));
+        return false;
+    }
     return request->help || request->version || is_complete(tool, request, error);
 }

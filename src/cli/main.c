@@ -8,6 +8,8 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
+#include "artifacts/identity.h"
+#include "artifacts/indicators.h"
 #include "artifacts/zone.h"
 #include "base/map.h"
 #include "base/version.h"
@@ -109,6 +111,29 @@ static bool open_log(Slice log, Arena scratch, Text *error)
     return status == OK;
 }
 
+static bool say_unused(Sink *sink, const RecordType *type, const void *record)
+{
+    const Gap *const gap = record;
+    TEXT_LOCAL(note, PATH_BYTES_MAX);
+    (void)sink;
+    (void)type;
+    text_format(&note, "%.*s: %.*s", SLICE_ARG(gap->source), SLICE_ARG(gap->reason));
+    say(text_slice(&note));
+    return true;
+}
+
+static bool load_indicators(const Tool *tool, Request *request, Arena *arena, Text *error)
+{
+    Sink notes = {.put = say_unused};
+    if (host_names_input(request->indicators_path) &&
+        (tool == &mcp_tool || slice_equal(request->log, S("-"))))
+        text_format(error, "standard input is taken by %s; give --ioc a file",
+                    request->log.data ? "--log" : "the client");
+    else
+        request->indicators = indicators_load(arena, request->indicators_path, &notes, error);
+    return request->indicators != NULL;
+}
+
 static void say_notes(const Printer *printer, const Tool *tool, const Request *request,
                       const Host *host)
 {
@@ -161,7 +186,12 @@ static Outcome answer(const Tool *tool, Request request, Arena arena, Style styl
         text_add(error, slice_of(status_message(ERR_MEMORY)));
         return REFUSED;
     }
-    const Scan scan = {.host = host, .sink = &printer->sink, .arena = arena};
+    Sink quiet = sink_discarding();
+    Scan scan = {.host = host, .sink = &quiet, .arena = arena};
+    printer->with_host = request.with_host;
+    if (request.with_host && host)
+        printer->host = identity_name(&scan);
+    scan.sink = &printer->sink;
     const Outcome outcome = tool_run(tool, &request, scan, error);
     if (error->size == 0 || printer->record_count + printer->gap_count)
         printer_end(printer);
@@ -182,6 +212,7 @@ static Outcome start(const Tool *tool, Request request, Writer *out, Text *error
     if (tool != &mcp_tool && !choose_layout(tool, request.format))
         return refuse_format(request.format, error);
     if (!map_arena(request_arena_bytes(&request), &arena, error) ||
+        (request.indicators_path.data && !load_indicators(tool, &request, &arena, error)) ||
         (request.log.data && !open_log(request.log, arena, error)))
         return REFUSED;
     if (!request.no_sandbox)

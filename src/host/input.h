@@ -1,4 +1,4 @@
-/* Standard input as a log: the one read of evidence from outside the root. */
+/* What is read from outside the root: standard input as a log, and the responder's own lists. */
 #pragma once
 
 #include "host/host.h"
@@ -6,6 +6,13 @@
 /* Makes the file at an absolute path on this machine standard input; "-" keeps the one there is.
  * Either way a credential file is refused. Call it before the process is confined. */
 Status host_take_input(Arena scratch, Slice path);
+
+/* Opens a file or a pipe of this machine, but no credential file. `path` ends in a NUL. Call it
+ * before the process is confined. */
+Status host_open_own(Arena scratch, Slice path, HostFile *file);
+
+/* Whether the path is one of the names of standard input. */
+bool host_names_input(Slice path);
 
 /* From its start, if it is a file. */
 Status host_open_input(HostFile *file);

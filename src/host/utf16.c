@@ -70,7 +70,9 @@ Decoder *utf16_decoder(Arena *arena, const Stream *input)
         return NULL;
     utf16->decoder.read = utf16_read;
     utf16->input = *input;
-    utf16->cursor =
-        (Cursor){.rest = {utf16->buffer, 0}, .big_endian = slice_starts(input->peeked, S("\xfe"))};
+    /* Without a mark, the first character is taken to be ASCII. */
+    const bool big_endian =
+        slice_starts(input->peeked, S("\xfe")) || slice_starts(input->peeked, S("\0"));
+    utf16->cursor = (Cursor){.rest = {utf16->buffer, 0}, .big_endian = big_endian};
     return &utf16->decoder;
 }

@@ -29,9 +29,10 @@ static void write_header(Printer *printer)
     const Map *const columns = printer->state;
     if (printer->record_count + printer->gap_count)
         return;
-    writer_put(printer->writer, S("type"));
+    writer_put(printer->writer, printer->with_host ? S("type,host") : S("type"));
     for (const MapEntry *column = columns->first; column; column = column->next)
-        writer_format(printer->writer, ",%.*s", SLICE_ARG(column->key));
+        writer_format(printer->writer, ",%.*s",
+                      SLICE_ARG(printer_field_name(printer, column->key)));
     writer_put(printer->writer, S("\r\n"));
 }
 
@@ -48,11 +49,20 @@ void csv_write_cell(Printer *printer, const RecordType *type, const Field *field
         writer_put(printer->writer, value);
 }
 
+void csv_write_host(Printer *printer)
+{
+    if (printer->with_host)
+        writer_byte(printer->writer, ',');
+    if (printer->host.data)
+        write_csv_text(printer->writer, printer_text(printer, printer->host));
+}
+
 static void put_row(Printer *printer, const RecordType *type, const void *record)
 {
     const Map *const columns = printer->state;
     write_header(printer);
     writer_put(printer->writer, slice_of(type->name));
+    csv_write_host(printer);
     for (const MapEntry *column = columns->first; column; column = column->next) {
         const Field *const field = record_field(type, column->key);
         writer_byte(printer->writer, ',');

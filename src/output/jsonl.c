@@ -71,9 +71,14 @@ static void put_object(Printer *printer, const RecordType *type, const void *rec
     Writer *const writer = printer->writer;
     writer_put(writer, S("{\"type\":"));
     write_json_string(writer, slice_of(type->name));
+    if (printer->with_host) {
+        writer_put(writer, printer->host.data ? S(",\"host\":") : S(",\"host\":null"));
+        if (printer->host.data)
+            write_json_string(writer, printer_text(printer, printer->host));
+    }
     for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
         writer_put(writer, S(",\""));
-        writer_put(writer, slice_of(field->name));
+        writer_put(writer, printer_field_name(printer, slice_of(field->name)));
         writer_put(writer, S("\":"));
         if (!field_is_known(field, record))
             writer_put(writer, S("null"));

@@ -48,6 +48,11 @@ Slice printer_text(Printer *printer, Slice text)
     return redact(printer, &context, text, SECRETS_TEXT);
 }
 
+Slice printer_field_name(const Printer *printer, Slice name)
+{
+    return printer->with_host && slice_equal(name, S("host")) ? S("logged_host") : name;
+}
+
 static void separate(Text *out, Slice separator)
 {
     if (out->size)

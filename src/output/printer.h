@@ -40,6 +40,10 @@ struct Printer {
     size_t record_count, gap_count;
     bool clipped; /* Something was left out to fit the terminal. */
 
+    /* Every jsonl and CSV record then has `host`, and a log's own word becomes `logged_host`. */
+    bool with_host;
+    Slice host;
+
     /* If not 0, the jsonl layout cuts each text and list to this size, after redacting it, and sets
      * the bit of each field that it cut. */
     size_t value_bytes_max;
@@ -55,6 +59,9 @@ Printer *printer_begin(Arena *arena, Writer *writer, Style style, const Layout *
 void printer_end(Printer *printer);
 
 /* For layouts. Each result lasts until the next call. */
+
+/* What a field is called in this output. */
+Slice printer_field_name(const Printer *printer, Slice name);
 
 /* Host text, redacted. */
 Slice printer_text(Printer *printer, Slice text);

@@ -1,5 +1,6 @@
 /* Lines of files. Gaps go to stderr here, so that what is redirected is the text alone. */
 #include "artifacts/text.h"
+#include "hints/hints.h"
 #include "output/escape.h"
 #include "output/gaps.h"
 
@@ -9,11 +10,18 @@ static void put_line(Printer *printer, const RecordType *type, const void *recor
         gaps_say(printer, record);
         return;
     }
-    Slice text = printer_text(printer, ((const TextLine *)record)->text);
+    const TextLine *const line = record;
+    Slice text = printer_text(printer, line->text);
     while (text.data) {
         write_visible(printer->writer, slice_take_field(&text, '\t'));
-        writer_byte(printer->writer, text.data ? '\t' : '\n');
+        writer_put(printer->writer, text.data ? S("\t") : S(""));
     }
+    if (hints_have(line->hints, HINT_ioc_match)) {
+        printer_ink(printer, INK_RED);
+        writer_put(printer->writer, S("  [ioc_match]"));
+        printer_ink(printer, INK_PLAIN);
+    }
+    writer_byte(printer->writer, '\n');
 }
 
 /* As grep has it: a colon after a match's place, and a dash after that of its context. */

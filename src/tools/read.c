@@ -36,8 +36,10 @@ static Status send_from(Scan scan, const Request *request, bool redact, int64_t 
         return status;
     for (TextLine line; text_next(&reader, &line);) {
         *last = line.line.known ? line.line.value : *last + 1;
-        if (*last >= first)
+        if (*last >= first) {
+            text_mark(&reader, &line);
             sink_put(scan.sink, &text_type, &line);
+        }
     }
     lines_close(&reader.lines);
     return OK;

@@ -47,15 +47,25 @@ static const Param param_store = {NULL,
                                   .kind = PARAM_TEXT,
                                   .offset = offsetof(Request, store_path),
                                   .help = "The evidence store; without it nothing can be written"};
+static const Param param_indicators = {
+    NULL,
+    "ioc",
+    .placeholder = "FILE",
+    .kind = PARAM_TEXT,
+    .offset = offsetof(Request, indicators_path),
+    .help = "A list on this machine of hashes, addresses, networks, domains, URLs and paths; a "
+            "match adds the hint ioc_match"};
+static const Param param_with_host = {NULL, "with-host", .offset = offsetof(Request, with_host),
+                                      .help = "Put the host's name in every jsonl and CSV record"};
 static const Param param_help = {"help", "help", 'h', .offset = offsetof(Request, help),
                                  .help = "Explain the command"};
 static const Param param_version = {"version", "version", .offset = offsetof(Request, version),
                                     .help = "Print the version"};
 
 const Param *const common_params[] = {
-    &param_root,       &param_format,       &param_wide,    &param_memory,
-    &param_no_redact,  &param_enter_mounts, &param_store,   &param_require_sandbox,
-    &param_no_sandbox, &param_help,         &param_version, NULL,
+    &param_root,         &param_format,     &param_wide,      &param_memory, &param_no_redact,
+    &param_enter_mounts, &param_indicators, &param_with_host, &param_store,  &param_require_sandbox,
+    &param_no_sandbox,   &param_help,       &param_version,   NULL,
 };
 
 const Param param_since = {

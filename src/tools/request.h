@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evidence/collection.h"
+#include "host/scan.h"
 
 enum { LIST_ARGUMENTS_MAX = COLLECTION_FILES_MAX };
 
@@ -19,7 +20,7 @@ typedef struct {
     /* For every command. */
     Slice root, format, store_path, container, indicators_path;
     Bytes memory;
-    bool no_redact, wide, enter_mounts, no_sandbox, require_sandbox, help, version;
+    bool no_redact, wide, enter_mounts, no_sandbox, require_sandbox, with_host, help, version;
 
     Window window;
     Slice zone;
@@ -39,7 +40,8 @@ typedef struct {
     Slice client, contains, cursor;
     Number result_chars, call_seconds, approval_seconds, limit;
 
-    bool shows_progress; /* Set by the front: a person watches standard error. */
+    const Indicators *indicators; /* Set by the front, from `indicators_path`. */
+    bool shows_progress;          /* Set by the front: a person watches standard error. */
 
     /* Set by the front, for a tool that writes. */
     const Store *store;

@@ -1,9 +1,13 @@
 /* What every call goes through. */
+#include "artifacts/indicators.h"
 #include "artifacts/span.h"
 #include "artifacts/zone.h"
 #include "base/map.h"
 #include "tools/filters.h"
 #include "tools/tool.h"
+
+/* These match indicators themselves, against more than their records show. */
+#define SELF_MARKING_COMMANDS "triage sweep timeline read search"
 
 enum { SEEN_GAPS_BYTES = 256 * 1024 };
 
@@ -45,6 +49,11 @@ Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *erro
     SuspiciousFilter suspicious = suspicious_filter(&in_window.sink);
     scan.sink = request->suspicious ? &suspicious.sink : &in_window.sink;
     scan.subject = tool->subject;
+    scan.indicators = request->indicators;
+    IndicatorMarker marker = indicator_marker(scan);
+    marker.pid = request->pid;
+    if (scan.indicators && !slice_matches_any(slice_of(tool->command), SELF_MARKING_COMMANDS))
+        scan.sink = &marker.sink;
 
     const Outcome outcome = tool->run(scan, request, error);
     window_filter_end(&in_window, tool->subject);

@@ -96,6 +96,8 @@ static Status search_file(Scan scan, Slice path, Search *search)
             backlog_send(&search->backlog, scan.sink);
             owed = request->context.value + 1;
         }
+        if (owed || search->backlog.wanted)
+            text_mark(&reader, &line);
         if (owed) {
             owed--;
             sink_put(scan.sink, &text_type, &line);

@@ -4,6 +4,7 @@
 #include "artifacts/coverage.h"
 #include "artifacts/event_merger.h"
 #include "artifacts/files.h"
+#include "artifacts/indicators.h"
 #include "artifacts/origins.h"
 #include "artifacts/package_logs.h"
 #include "artifacts/persistence.h"
@@ -73,10 +74,15 @@ static const struct {
 /* Returns false if the arena is too small. */
 static bool read_events(Scan scan, const Request *request)
 {
-    EventMaker *const maker = events_begin(&scan.arena, scan.sink);
+    /* A record names files and fields that its event lacks, and some records have no hints. */
+    const bool marks = scan.indicators && !request->coverage;
+    IndicatorMarker events = indicator_marker(scan);
+    EventMaker *const maker = events_begin(&scan.arena, marks ? &events.sink : scan.sink);
     if (!maker)
         return false;
     scan.sink = &maker->sink;
+    IndicatorMarker records = indicator_marker(scan);
+    scan.sink = marks ? &records.sink : scan.sink;
     for (size_t i = 0; i < COUNT_OF(sources); i++) {
         if ((!request->kind.data || slice_matches_any(request->kind, sources[i].kinds)) &&
             (sources[i].is_log || !request->coverage))
