@@ -6,7 +6,7 @@
 
 RECORD_DEFINE(Container, CONTAINER_FIELDS, container_type, .name = "container",
               .doc = "A container", .time_field = "created",
-              .columns = "name|id runtime? state pid? image hints command? mounts?");
+              .columns = "name|id runtime? state pid? image hints command? mounts? id?");
 
 enum { SEEN_BYTES = 512 * 1024 };
 

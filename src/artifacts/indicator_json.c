@@ -78,7 +78,9 @@ static bool add_attribute(ListReader *reader, const Frame *frame)
 
 static void close_object(ListReader *reader, const Frame *frame)
 {
-    const Slice text = frame->pattern.data ? frame->pattern : frame->value;
+    Slice text = frame->pattern.data ? frame->pattern : frame->value;
+    if (!text.data && slice_equal(frame->type, S("indicator")))
+        text = S("(it has no pattern)");
     const bool is_stix = slice_matches(slice_trim_start(text), S("[[(]*"));
     if (frame->withdrawn && text.data)
         list_note_unused(reader, frame->line, "revoked, deleted or not for detection", text);
@@ -100,6 +102,8 @@ static Slice take_string(ListReader *reader, Arena scratch)
         if (byte < 0 || byte == '\n')
             return NO_SLICE;
         text_add_byte(held, (char)byte);
+        if (byte >= 0x80)
+            list_tidy_end(held);
         ended = byte == '"' && !escaped;
         escaped = byte == '\\' && !escaped;
     }
@@ -143,7 +147,11 @@ bool list_read_json(ListReader *reader, Arena scratch)
     int previous = 0; /* The latest byte outside strings that is not white space. */
     for (int byte = 0; (byte = list_next_byte(reader)) >= 0;) {
         const size_t mark = reader->held.size;
-        if (byte == '"') {
+        if (frame == frames && is_one_of((char)byte, "#/`")) {
+            /* A comment, or a fence around the document. */
+            while (byte >= 0 && byte != '\n')
+                byte = list_next_byte(reader);
+        } else if (byte == '"') {
             const Slice text = take_string(reader, scratch);
             const bool is_name = frame->is_object && previous != ':';
             if (!text.data || frame == frames || previous == '"')
@@ -160,7 +168,7 @@ bool list_read_json(ListReader *reader, Arena scratch)
         } else if (byte == '{' || byte == '[') {
             if (frame == frames + JSON_DEPTH_MAX)
                 return false;
-            *++frame = (Frame){.is_object = byte == '{', .held = mark};
+            *++frame = (Frame){.is_object = byte == '{', .held = mark, .line = reader->line};
         } else if (byte == '}' || byte == ']') {
             if (frame == frames || frame->is_object != (byte == '}'))
                 return false;

@@ -7,9 +7,9 @@ enum { COLUMNS_MAX = 64, QUOTED_LINES_MAX = 50, HEADING_BYTES_MAX = 40 };
 #define SEPARATORS "\t;,|"
 
 static const char indicator_headings[] =
-    "ioc* *ioc indicator* *value observable* artifact* *hash* *md5* *sha1* *sha256* ip ips "
+    "ioc* *ioc indicator* *value observable* artifact* *hash* *md5* *sha1* *sha256* ips "
     "ip[av4]* "
-    "*[ct]ip ipv6 *address* *domain* host hostname fqdn url* uri network* cidr *path c2*";
+    "*ip ipv6 *address* *domain* host hostname fqdn url* uri network* cidr *path c2*";
 static const char descriptive_headings[] =
     "*desc* *comment* note* remark* ref* *link* source sources reporter* author* *tag* *type name "
     "file filename* title context detail* info* event* *id uuid *date* *seen* malware* threat* "
@@ -26,7 +26,8 @@ typedef struct {
 typedef struct {
     Slice cells[COLUMNS_MAX];
     size_t count;
-    bool open; /* It ends inside quotes. */
+    Slice left; /* The cells that did not fit. */
+    bool open;  /* It ends inside quotes. */
 } Row;
 
 static void split_row(Slice line, const char *separators, Row *row)
@@ -46,6 +47,7 @@ static void split_row(Slice line, const char *separators, Row *row)
         row->cells[row->count++] = slice_trim(slice_unquote(slice_trim(slice_head(line, end))));
         line = slice_skip(line, end + 1);
     }
+    row->left = line;
 }
 
 static bool is_heading(Slice cell, const char *patterns)
@@ -75,7 +77,9 @@ static bool take_header(Table *table, Slice line, size_t columns_min)
             Indicator indicator;
             const Slice cell = row.cells[i];
             is_data |= indicator_parse(cell, &indicator) || slice_matches(cell, S("[0-9]*"));
-            if (is_heading(cell, descriptive_headings))
+            if (is_heading(cell, "*md5 *sha1 *sha256 *[!p]hash *ip *domain *indicator malwareurl"))
+                tried.named |= UINT64_C(1) << i;
+            else if (is_heading(cell, descriptive_headings))
                 tried.descriptive |= UINT64_C(1) << i;
             else if (is_heading(cell, indicator_headings))
                 tried.named |= UINT64_C(1) << i;
@@ -115,6 +119,7 @@ static Slice take_word(Slice *rest)
 typedef struct {
     bool names_file; /* So a word with a dot in it is that file's name. */
     bool has_hash;
+    bool has_flaw; /* Something else in it was meant as an address. */
     size_t found;
 } RowFacts;
 
@@ -137,6 +142,9 @@ static void read_cell(ListReader *reader, Slice cell, bool is_named, RowFacts *f
         if (!word.size)
             continue;
         const bool parsed = indicator_parse(word, &indicator);
+        facts->has_flaw |=
+            !parsed && slice_matches(slice_equal(word, S("-")) && facts->found ? cell : word,
+                                     S("[0-9]*.[0-9]*.[0-9]*.[0-9]*"));
         const bool beside = indicator.kind == INDICATOR_PATH
                                 ? facts->has_hash && !(is_named && first)
                                 : (facts->has_hash && !(is_named && first)) || facts->names_file ||
@@ -155,7 +163,7 @@ static void read_cell(ListReader *reader, Slice cell, bool is_named, RowFacts *f
     }
 }
 
-static bool read_row(const Table *table, const Row *row)
+static RowFacts read_row(const Table *table, const Row *row)
 {
     RowFacts facts = {0};
     for (size_t i = 0; i < row->count && row->count > 1; i++) {
@@ -167,33 +175,60 @@ static bool read_row(const Table *table, const Row *row)
         if (table->named >> i & 1)
             read_cell(table->reader, row->cells[i], true, &facts);
     }
-    for (size_t i = 0; i < row->count && !(table->has_header && facts.found); i++) {
+    for (size_t i = 0; i < row->count; i++) {
         if (!((table->named | table->descriptive) >> i & 1) || row->count == 1)
             read_cell(table->reader, row->cells[i], false, &facts);
     }
-    return facts.found > 0;
+    return facts;
 }
 
-/* Adds to what is held, without the invisible characters that come with pasted text. */
+void list_tidy_end(Text *text)
+{
+    Slice kept = text_slice(text);
+    const bool is_blank = slice_eat_suffix(&kept, S("\xc2\xa0"));
+    if (kept.size >= 3 &&
+        slice_matches_any(slice_skip(kept, kept.size - 3), "\xef\xbb\xbf \xe2\x80[\x8b\x9c\x9d]"))
+        kept.size -= 3;
+    text->size = kept.size;
+    text_add(text, is_blank ? S(" ") : NO_SLICE);
+}
+
 static bool append_line(ListReader *reader)
 {
-    Text *const line = &reader->held;
     int byte = list_next_byte(reader);
     const bool any = byte >= 0;
     for (; byte >= 0 && byte != '\n'; byte = list_next_byte(reader)) {
-        text_add_byte(line, (char)byte);
-        if (byte < 0x80)
-            continue;
-        Slice text = text_slice(line);
-        const bool is_blank = slice_eat_suffix(&text, S("\xc2\xa0"));
-        (void)(is_blank || slice_eat_suffix(&text, S("\xef\xbb\xbf")) ||
-               slice_eat_suffix(&text, S("\xe2\x80\x8b")) ||
-               slice_eat_suffix(&text, S("\xe2\x80\x9c")) ||
-               slice_eat_suffix(&text, S("\xe2\x80\x9d")));
-        line->size = text.size;
-        text_add(line, is_blank ? S(" ") : NO_SLICE);
+        text_add_byte(&reader->held, (char)byte);
+        if (byte >= 0x80)
+            list_tidy_end(&reader->held);
     }
     return any;
+}
+
+/* The row that starts with the line that is held. NULL, or why it is of no use. */
+static const char *read_record(Table *table, Slice line)
+{
+    Row row;
+    Text *const held = &table->reader->held;
+    split_row(text_slice(held), table->separators, &row);
+    for (int more = 0; table->has_header && row.open; more++) {
+        if (more == QUOTED_LINES_MAX)
+            return "a quote is not closed, and up to 50 more lines go with it";
+        text_add_byte(held, '\n');
+        append_line(table->reader);
+        split_row(text_slice(held), table->separators, &row);
+    }
+    if (held->overflow)
+        return "too long";
+    const RowFacts facts = read_row(table, &row);
+    /* Without a header, a long row is a list on one line. */
+    while (row.left.size && !table->has_header) {
+        split_row(row.left, table->separators, &row);
+        read_row(table, &row);
+    }
+    if (facts.found)
+        return facts.has_flaw ? "in part: a range or a damaged address" : NULL;
+    return take_header(table, line, 1) ? NULL : "no indicator";
 }
 
 void list_read_lines(ListReader *reader)
@@ -201,8 +236,7 @@ void list_read_lines(ListReader *reader)
     Table table = {reader, .separators = SEPARATORS};
     Text *const held = &reader->held;
     for (int64_t first = reader->line; append_line(reader); first = reader->line) {
-        Row row;
-        Slice line = slice_trim(text_slice(held));
+        const Slice line = slice_trim(text_slice(held));
         const bool is_comment = slice_starts(line, S("#")) || slice_starts(line, S("//")) ||
                                 (slice_starts(line, S(";")) && !table.has_header) ||
                                 slice_starts(line, S("sep="));
@@ -211,19 +245,9 @@ void list_read_lines(ListReader *reader)
             if (!reader->count && slice_matches(line, S("*[,;\t][!  ]*")))
                 take_header(&table, slice_skip(line, 1), 3);
         } else if (slice_matches(line, S("*[!,;|\t \"\x1a=-]*"))) {
-            split_row(text_slice(held), table.separators, &row);
-            for (int more = 0; table.has_header && row.open && more < QUOTED_LINES_MAX; more++) {
-                text_add_byte(held, '\n');
-                append_line(reader);
-                split_row(text_slice(held), table.separators, &row);
-            }
-            if (held->overflow)
-                list_note_unused(reader, first, "too long", line);
-            else if (row.open && table.has_header)
-                list_note_unused(reader, first, "a quote is not closed; up to 50 more go with it",
-                                 line);
-            else if (!read_row(&table, &row) && !take_header(&table, line, 1))
-                list_note_unused(reader, first, "no indicator", line);
+            const char *const trouble = read_record(&table, line);
+            if (trouble)
+                list_note_unused(reader, first, trouble, line);
         }
         text_clear(held);
     }

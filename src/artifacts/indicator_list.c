@@ -83,6 +83,10 @@ static bool is_unmarked_utf16(Slice head)
 static bool starts_like_json(Slice head)
 {
     head = slice_trim_start(head);
+    while (slice_matches_any(slice_head(head, 2), "#? // ``")) {
+        slice_take_field(&head, '\n');
+        head = slice_trim_start(head);
+    }
     if (slice_eat(&head, S("[")) && slice_starts(slice_trim_start(head), S("\"")))
         return true;
     return slice_starts(slice_trim_start(head), S("{"));

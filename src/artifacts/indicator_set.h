@@ -46,6 +46,9 @@ int list_next_byte(ListReader *reader);
 void list_add(ListReader *reader, const Indicator *indicator);
 void list_note_unused(ListReader *reader, int64_t line, const char *why, Slice text);
 
+/* Undoes the blank or invisible character, or the curly quote, that pasted text may end in. */
+void list_tidy_end(Text *text);
+
 void list_read_lines(ListReader *reader);
 
 /* False if the JSON is damaged or cut short. */

@@ -67,6 +67,15 @@ install.sh,{HASH}"""]
              (form, HITS, ""))
 
 
+def test_a_list_on_one_line_and_columns_that_are_not_known(root):
+    for contents in (",".join([f"h{n}.test" for n in range(200)] + LISTED[:5]) + "\n" + HASH,
+                     f"malware_hash,callback,note\n{HASH},{LISTED[0]},x\n" + "".join(f",{v},\n" for v in LISTED[1:5]),
+                     f"// exported\n```json\n{json.dumps(LISTED)}\n```\n"):
+        same(matches(root, contents, HITS + BESIDE), (HITS, ""))
+    for contents in ("198.51.100.2 - 198.51.100.9", "198.51.100.2,198.51.100.999"):
+        assert "line 1 is not used (in part" in matches(root, contents, HITS)[1]
+
+
 def test_stix_and_misp(root):
     patterns = ["[ipv4-addr:value = '198.51.100.2' OR ipv4-addr:value != '192.0.2.53']",
                 "[ipv4-addr:value ISSUBSET '203.0.113.64/26']", "[domain-name:value IN ('a.test', 'evil.example')]",
