@@ -7,10 +7,11 @@
 # make lint     formatting, static analysis, warnings and layers
 # make docs     rewrite the generated parts of the docs
 
-TARGETS := x86_64 aarch64 armv7
-NATIVE  := $(patsubst armv7%,armv7,$(shell uname -m))
+TARGETS := x86_64 i686 aarch64 armv7 armv5
+NATIVE  := $(patsubst armv5%,armv5,$(patsubst armv7%,armv7,$(shell uname -m)))
 ARCH    := $(NATIVE)
 JOBS    := $(shell nproc)
+QUICK   := $(filter test-programs,$(MAKECMDGOALS))
 
 MAKEFLAGS += --no-print-directory --no-builtin-rules
 ifeq ($(MAKELEVEL),0)
@@ -67,7 +68,7 @@ test:
 	@toolchain/unpack-package.sh build/auditd auditd libauparse
 	@toolchain/unpack-package.sh build/sshd openssh-server libwrap
 	@$(MAKE) --silent $(CLIENTS) $(TEST_FIXTURES)
-	@for arch in $(TARGETS) sanitize; do $(MAKE) ARCH=$$arch test-programs || exit; done
+	@for arch in x86_64 aarch64 armv7 sanitize; do $(MAKE) ARCH=$$arch QUICK= test-programs || exit; done
 	@python3 tests/run.py $(ONLY)
 
 test-slow:

@@ -27,27 +27,41 @@ endif
 include toolchain/$(ARCH).mk
 TOOL_PREFIX := $(if $(filter $(ARCH),$(NATIVE)),,$(TRIPLET)-)
 TARGET_CC   := $(TOOL_PREFIX)gcc
+MUSL_CC     := $(TARGET_CC)
+STRIP       := $(TOOL_PREFIX)strip
 MUSL        ?= $(OUT)/musl
 LIBC        := $(MUSL)/lib/libc.a
 CODE_FLAGS  := $(ARCH_FLAGS) -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections \
     -U_FORTIFY_SOURCE
-TARGET_FLAGS = -O2 -g $(CODE_FLAGS) -fno-asynchronous-unwind-tables -ffile-prefix-map=$(CURDIR)=. \
+include toolchain/size.mk
+TARGET_FLAGS = -g $(CODE_FLAGS) $(OPTIMIZE) $(SIZE_FLAGS) -ffile-prefix-map=$(CURDIR)=. \
     -nostdinc -isystem $(MUSL)/include
 # Spelled out, because gcc's own -static-pie picks the wrong start files and links dynamically.
-LINK = $(TARGET_CC) $(ARCH_FLAGS) -nostdlib -pie -o $@ \
+LINK = $(TARGET_CC) $(ARCH_FLAGS) $(SIZE_LINK_FLAGS) $(OPTIMIZE_LINK) -nostdlib -pie -o $@ \
     -Wl,-static,--no-dynamic-linker,--gc-sections,-z,text,-z,relro,-z,now,-z,noexecstack \
-    $(MUSL)/lib/rcrt1.o $(MUSL)/lib/crti.o $(filter %.o,$^) \
-    -Wl,--start-group $(LIBC) -lgcc -Wl,--end-group $(MUSL)/lib/crtn.o
+    $(MUSL)/lib/rcrt1.o $(MUSL)/lib/crti.o $(filter %.o,$^) -Wl,--start-group $(LIBC) \
+    $(shell $(MUSL_CC) $(ARCH_FLAGS) -print-libgcc-file-name) -Wl,--end-group $(MUSL)/lib/crtn.o
+
+# A third of musl is mathematics, of which only printf and strtod need a little.
+MUSL_TREE    := $(abspath $(UPSTREAM))/musl
+MUSL_UNUSED  := aio complex crypt ipc math mq
+MUSL_MATH    := __fpclassify* __signbit* copysign* fabs* fmod* frexp* scalbn* __math_invalid*
+MUSL_SOURCES  = $(addsuffix /*.c,$(filter-out $(MUSL_UNUSED:%=$(MUSL_TREE)/src/%), \
+    $(wildcard $(MUSL_TREE)/src/*)) $(addprefix $(MUSL_TREE)/,src/malloc/mallocng crt)) \
+    $(MUSL_MATH:%=$(MUSL_TREE)/src/math/%.c)
 
 $(OUT)/musl/lib/libc.a: $(UPSTREAM)/musl/.unpacked toolchain/$(ARCH).mk
-	@command -v $(TARGET_CC) >/dev/null || \
-	    { echo "$(TARGET_CC) is missing: install it, or let 'make test' do so" >&2; exit 1; }
+	@command -v $(MUSL_CC) >/dev/null || \
+	    { echo "$(MUSL_CC) is missing: install it, or let 'make kit' do so" >&2; exit 1; }
 	@echo "build musl for $(ARCH)"
 	@rm -rf $(OUT)/musl $(OUT)/musl-objects && mkdir -p $(OUT)/musl-objects
 	+@(cd $(OUT)/musl-objects && \
-	    $(abspath $(UPSTREAM))/musl/configure --target=$(TRIPLET) --prefix=/ --disable-shared \
-	        --disable-wrapper CROSS_COMPILE=$(TOOL_PREFIX) CC=$(TARGET_CC) CFLAGS='$(CODE_FLAGS)' && \
-	    $(MAKE) DESTDIR=../musl install-headers && $(MAKE) DESTDIR=../musl install-libs) \
+	    $(MUSL_TREE)/configure --target=$(TRIPLET) --prefix=/ --disable-shared \
+	        --disable-wrapper CROSS_COMPILE=$(TOOL_PREFIX) CC=$(MUSL_CC) CFLAGS='$(CODE_FLAGS)' && \
+	    $(MAKE) DESTDIR=../musl install-headers && \
+	    $(MAKE) DESTDIR=../musl BASE_GLOBS='$(MUSL_SOURCES)' \
+	        ARCH_GLOBS='$$(addsuffix /$$(ARCH)/*.[csS],$$(filter-out %/math %/ldso,$$(SRC_DIRS)))' \
+	        install-libs) \
 	    >$(OUT)/musl.log 2>&1 || { tail -n 20 $(OUT)/musl.log; exit 1; }
 	@rm -rf $(OUT)/musl-objects
 
@@ -63,9 +77,16 @@ $(UPSTREAM)/%/.unpacked: third_party/%.mk
 	    MIRROR='$(MIRROR)' toolchain/fetch.sh '$($*_TARBALL)' $($*_SHA256) $(@D) && \
 	    echo $($*_SHA256) >$@; }
 
+# Their names tell how the files here were made, so that another way makes them again.
+COMPILER_STAMP := $(OUT)/compiled.$(or $(COMPILER),gcc)
+LINK_STAMP     := $(OUT)/linked.$(if $(WHOLE_PROGRAM),whole,plainly)
+FLAG_FILES     := toolchain/build.mk toolchain/size.mk $(COMPILER_STAMP)
+$(COMPILER_STAMP) $(LINK_STAMP):
+	@mkdir -p $(@D) && rm -f $(basename $@).* && touch $@
+
 define library_rules
 LIBRARY_OBJECTS += $($1_SOURCES:%.c=$(OUT)/$1/%.o)
-$(OUT)/$1/%.o: third_party/$1.mk $(UNPACKED) $(LIBC)
+$(OUT)/$1/%.o: third_party/$1.mk $(FLAG_FILES) $(UNPACKED) $(LIBC)
 	@mkdir -p $$(@D)
 	@$$(TARGET_CC) $$(TARGET_FLAGS) $(LIBRARY_FLAGS) $($1_CFLAGS) -c -o $$@ $(UPSTREAM)/$1/$$*.c
 endef
@@ -76,7 +97,7 @@ UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(OUT)/%.o)
 CORE_OBJECTS := $(filter-out $(OUT)/src/cli/%,$(OBJECTS)) $(LIBRARY_OBJECTS)
 ALL_OBJECTS  := $(OBJECTS) $(UNIT_OBJECTS) $(RIGS:%=$(OUT)/tests/e2e/%.o) $(OUT)/toolchain/reference.o
 
-$(ALL_OBJECTS): $(OUT)/%.o: %.c toolchain/build.mk $(UNPACKED) $(LIBC)
+$(ALL_OBJECTS): $(OUT)/%.o: %.c $(FLAG_FILES) $(UNPACKED) $(LIBC)
 	@mkdir -p $(@D)
 	@$(TARGET_CC) $(LANGUAGE) $(WARNINGS) $(TARGET_FLAGS) -MMD -MP -c -o $@ $<
 
@@ -89,7 +110,7 @@ $(OUT)/reference: $(OUT)/toolchain/reference.o $(CORE_OBJECTS)
 $(RIGS:%=$(OUT)/%): $(OUT)/%: $(OUT)/tests/e2e/%.o
 	@$(LINK)
 
-$(OUT)/coldread.debug: $(OBJECTS) $(LIBRARY_OBJECTS)
+$(OUT)/coldread.debug: $(OBJECTS) $(LIBRARY_OBJECTS) $(LINK_STAMP)
 	@$(LINK)
 
 $(OUT)/coldread: $(OUT)/coldread.debug toolchain/check-binary.sh
@@ -97,7 +118,7 @@ ifeq ($(ARCH),sanitize)
 	@cp $< $@
 else
 	@toolchain/check-binary.sh $< $(OBJECTS) $(LIBRARY_OBJECTS)
-	@$(TOOL_PREFIX)strip -o $@ $<
+	@$(STRIP) --remove-section=.comment -o $@ $<
 endif
 	@echo "built $@"
 

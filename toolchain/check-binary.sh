@@ -22,8 +22,15 @@ echo "$segments" | grep -q 'GNU_RELRO' || fail "has no RELRO segment"
 echo "$segments" | grep 'GNU_STACK' | grep -q ' RW ' || fail "has an executable stack"
 echo "$symbols" | grep -qx '__stack_chk_fail' || fail "has no stack protector"
 
+# clang's objects are bitcode until the link.
 wanted_by() {
-    readelf --wide --syms "$@" | awk '$7 == "UND" { print $8 }'
+    if [ "$(head -c 2 "$1")" = BC ]; then
+        listing=$(llvm-nm --undefined-only "$@")
+        echo "$listing" | awk 'NF == 2 { print $2 }'
+    else
+        listing=$(readelf --wide --syms "$@")
+        echo "$listing" | awk '$7 == "UND" { print $8 }'
+    fi
 }
 probes_want=
 others_want=

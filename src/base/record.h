@@ -53,7 +53,7 @@ typedef struct {
     const char *name;
     const char *doc;
     Kind kind;
-    size_t offset;
+    uint32_t offset;
 } Field;
 
 typedef struct {

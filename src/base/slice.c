@@ -1,5 +1,16 @@
 #include "base/slice.h"
 
+extern inline const char *slice_bytes(Slice s);
+extern inline char to_lower(char c);
+extern inline Slice slice_head(Slice s, size_t size);
+extern inline Slice slice_skip(Slice s, size_t size);
+extern inline bool slice_starts(Slice s, Slice prefix);
+extern inline bool slice_equal(Slice a, Slice b);
+extern inline bool slice_ends(Slice s, Slice suffix);
+extern inline bool slice_is_zeroed(Slice s);
+extern inline bool slice_eat(Slice *s, Slice prefix);
+extern inline bool slice_eat_suffix(Slice *s, Slice suffix);
+
 Slice slice_of(const char *string)
 {
     return (Slice){string, string ? strlen(string) : 0};
@@ -25,8 +36,22 @@ bool slice_equal_nocase(Slice a, Slice b)
 
 size_t slice_find_byte(Slice s, char byte)
 {
-    const char *found = s.size ? memchr(s.data, byte, s.size) : NULL;
+#ifdef __SSE2__
+    size_t at = 0;
+    typedef char Block __attribute__((vector_size(16)));
+    for (Block block; s.size - at >= sizeof block; at += sizeof block) {
+        __builtin_memcpy(&block, s.data + at, sizeof block);
+        const unsigned hits = (unsigned)__builtin_ia32_pmovmskb128((Block)(block == byte));
+        if (hits)
+            return at + (size_t)__builtin_ctz(hits);
+    }
+    while (at < s.size && s.data[at] != byte)
+        at++;
+    return at < s.size ? at : NOT_FOUND;
+#else
+    const char *const found = s.size ? memchr(s.data, byte, s.size) : NULL;
     return found ? (size_t)(found - s.data) : NOT_FOUND;
+#endif
 }
 
 size_t slice_find(Slice s, Slice needle)

@@ -23,66 +23,79 @@ typedef struct {
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
 /* For "%.*s" in messages. It stops at a NUL, so evidence goes through text_add instead. */
-#define SLICE_ARG(slice) (int)(slice).size, (slice).data ? (slice).data : ""
+#define SLICE_ARG(slice) (int)(slice).size, slice_bytes(slice)
 
-static inline bool is_digit(char c)
+/* For what is smaller than a call, even where the compiler is told to save space. */
+#define ALWAYS_INLINE static inline __attribute__((always_inline))
+
+ALWAYS_INLINE bool is_digit(char c)
 {
     return c >= '0' && c <= '9';
 }
 
-static inline bool is_letter(char c)
+ALWAYS_INLINE bool is_letter(char c)
 {
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
+    return (uint8_t)((c | ('a' - 'A')) - 'a') <= 'z' - 'a';
 }
 
-static inline bool is_space(char c)
+ALWAYS_INLINE bool is_space(char c)
 {
     return c == ' ' || (c >= '\t' && c <= '\r');
 }
 
-static inline char to_lower(char c)
+/* These are inline, not static: cold code then shares the one copy that slice.c holds. */
+inline const char *slice_bytes(Slice s)
+{
+    return s.data ? s.data : "";
+}
+
+inline char to_lower(char c)
 {
     return (char)(c >= 'A' && c <= 'Z' ? c + ('a' - 'A') : c);
 }
 
 /* The first `size` bytes, or all if there are fewer. */
-static inline Slice slice_head(Slice s, size_t size)
+inline Slice slice_head(Slice s, size_t size)
 {
     return (Slice){s.data, size < s.size ? size : s.size};
 }
 
 /* All but the first `size` bytes. */
-static inline Slice slice_skip(Slice s, size_t size)
+inline Slice slice_skip(Slice s, size_t size)
 {
     size = size < s.size ? size : s.size;
     return size ? (Slice){s.data + size, s.size - size} : s;
 }
 
-static inline bool slice_starts(Slice s, Slice prefix)
+inline bool slice_starts(Slice s, Slice prefix)
 {
-    if (prefix.size == 0)
-        return true;
-    return s.size >= prefix.size && s.data && prefix.data && s.data[0] == prefix.data[0] &&
-           memcmp(s.data, prefix.data, prefix.size) == 0;
+    if (s.size < prefix.size || !s.data || !prefix.data)
+        return prefix.size == 0;
+    /* musl's memcmp is this same loop, behind a call. */
+    for (size_t i = 0; i < prefix.size; i++) {
+        if (s.data[i] != prefix.data[i])
+            return false;
+    }
+    return true;
 }
 
-static inline bool slice_equal(Slice a, Slice b)
+inline bool slice_equal(Slice a, Slice b)
 {
     return a.size == b.size && slice_starts(a, b);
 }
 
-static inline bool slice_ends(Slice s, Slice suffix)
+inline bool slice_ends(Slice s, Slice suffix)
 {
     return s.size >= suffix.size && slice_starts(slice_skip(s, s.size - suffix.size), suffix);
 }
 
-static inline bool slice_is_zeroed(Slice s)
+inline bool slice_is_zeroed(Slice s)
 {
     return s.size == 0 || (s.data[0] == '\0' && memcmp(s.data, s.data + 1, s.size - 1) == 0);
 }
 
 /* Removes the prefix if it is there. */
-static inline bool slice_eat(Slice *s, Slice prefix)
+inline bool slice_eat(Slice *s, Slice prefix)
 {
     if (!slice_starts(*s, prefix))
         return false;
@@ -90,7 +103,7 @@ static inline bool slice_eat(Slice *s, Slice prefix)
     return true;
 }
 
-static inline bool slice_eat_suffix(Slice *s, Slice suffix)
+inline bool slice_eat_suffix(Slice *s, Slice suffix)
 {
     if (!slice_ends(*s, suffix))
         return false;

@@ -1,6 +1,10 @@
 #include "base/text.h"
 
-#include <stdio.h>
+/* Not inlined, as a call is half the size. */
+__attribute__((noinline)) Text text_over(char *storage, size_t capacity)
+{
+    return (Text){.data = storage, .capacity = capacity};
+}
 
 bool text_reserve(Text *text, Arena *arena, size_t capacity)
 {
@@ -15,11 +19,27 @@ void text_clear(Text *text)
     text->overflow = false;
 }
 
+/* Most texts are short, and musl's memcpy is slow to start. The last word overlaps the others. */
+static void copy(char *to, const char *from, size_t size)
+{
+    enum { WORD = sizeof(size_t), SHORT = 16 * WORD };
+    if (size > SHORT) {
+        memcpy(to, from, size);
+    } else if (size >= WORD) {
+        for (size_t at = 0; at < size - WORD; at += WORD)
+            memcpy(to + at, from + at, WORD);
+        memcpy(to + size - WORD, from + size - WORD, WORD);
+    } else {
+        while (size--)
+            *to++ = *from++;
+    }
+}
+
 void text_add(Text *text, Slice s)
 {
     const Slice fitting = slice_head(s, text->capacity - text->size);
     if (fitting.size)
-        memcpy(text->data + text->size, fitting.data, fitting.size);
+        copy(text->data + text->size, fitting.data, fitting.size);
     text->size += fitting.size;
     text->overflow |= fitting.size < s.size;
 }
@@ -53,24 +73,4 @@ void text_add_hex(Text *text, const uint8_t *bytes, size_t size)
         text_add_byte(text, digits[bytes[i] >> 4]);
         text_add_byte(text, digits[bytes[i] & 15]);
     }
-}
-
-void text_vformat(Text *text, const char *format, va_list arguments)
-{
-    const size_t room = text->capacity - text->size;
-    const int size = room ? vsnprintf(text->data + text->size, room, format, arguments) : -1;
-    if (size >= 0 && (size_t)size < room) {
-        text->size += (size_t)size;
-        return;
-    }
-    text->size += size < 0 ? 0 : room - 1;
-    text->overflow = true;
-}
-
-void text_format(Text *text, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    text_vformat(text, format, arguments);
-    va_end(arguments);
 }

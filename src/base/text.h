@@ -15,10 +15,12 @@ typedef struct {
 /* A buffer on the stack, which lasts until the end of the enclosing block. */
 #define TEXT_LOCAL(name, bytes) \
     char name##_storage[bytes]; \
-    Text name = {name##_storage, 0, sizeof name##_storage, false}
+    Text name = text_over(name##_storage, sizeof name##_storage)
 
 #define PRINTF_LIKE(format_index, first_index) \
     __attribute__((format(printf, format_index, first_index)))
+
+Text text_over(char *storage, size_t capacity);
 
 /* False when the arena is full. */
 bool text_reserve(Text *text, Arena *arena, size_t capacity);
@@ -28,6 +30,8 @@ void text_add(Text *text, Slice s);
 void text_add_byte(Text *text, char byte);
 void text_add_int(Text *text, int64_t value);
 void text_add_hex(Text *text, const uint8_t *bytes, size_t size);
+
+/* As printf, for integers, %c and %s. A NUL follows the text, and does not count in its size. */
 void text_format(Text *text, const char *format, ...) PRINTF_LIKE(2, 3);
 void text_vformat(Text *text, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

@@ -10,6 +10,8 @@
 
 #if defined(__x86_64__)
 #define ARCHITECTURE 0xc000003eU
+#elif defined(__i386__)
+#define ARCHITECTURE 0x40000003U
 #elif defined(__aarch64__)
 #define ARCHITECTURE 0xc00000b7U
 #elif defined(__arm__) && defined(__ARMEL__)
@@ -60,7 +62,7 @@ static const Rule for_all[] = {
     ANY(read), ANY(pread64), ANY(close), ANY(getdents64), ANY(readlinkat), ANY(statx),
     ONLY(write, 0, STDERR_FILENO), ONLY(fcntl, 1, F_SETFD),
     ANY(exit), ANY(exit_group), ANY(restart_syscall), ANY(rt_sigreturn), ANY(getrandom),
-#ifdef __arm__
+#ifndef __LP64__
     ANY(_llseek), ANY(fstat64), ANY(fstatat64), ANY(fstatfs64), ONLY(fcntl64, 1, F_SETFD),
     ANY(clock_gettime32), ANY(clock_gettime64), ANY(geteuid32), ANY(getuid32),
 #else
@@ -83,7 +85,7 @@ static const Rule for_readers[] = {
 
 static const Rule for_the_writer[] = {
     ANY(openat), ANY(write), ANY(mkdirat), ANY(renameat), ANY(unlinkat), ANY(fsync), ANY(flock),
-#ifdef __arm__
+#ifndef __LP64__
     ANY(ftruncate64), ANY(nanosleep), ANY(clock_nanosleep_time64),
 #else
     ANY(ftruncate), ANY(nanosleep), ANY(clock_nanosleep),

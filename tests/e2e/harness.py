@@ -17,7 +17,8 @@ import tempfile
 
 REPOSITORY = pathlib.Path(__file__).resolve().parents[2]
 CORPUS = REPOSITORY.parent / "shared" / "corpus"
-EMULATORS = {"x86_64": "qemu-x86_64", "aarch64": "qemu-aarch64", "armv7": "qemu-arm"}
+EMULATORS = {"x86_64": "qemu-x86_64", "i686": "qemu-i386", "aarch64": "qemu-aarch64",
+             "armv7": "qemu-arm", "armv5": "qemu-arm"}
 NATIVE = "armv7" if platform.machine().startswith("armv7") else platform.machine()
 BUILDS = os.environ.get("BUILDS", "x86_64 aarch64 armv7 sanitize").split()
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "detect_leaks=0:exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}

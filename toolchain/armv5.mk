@@ -1,0 +1,2 @@
+TRIPLET    := arm-linux-gnueabi
+ARCH_FLAGS := -march=armv5te -mfloat-abi=soft

@@ -1,0 +1,2 @@
+TRIPLET    := i686-linux-gnu
+ARCH_FLAGS := -march=i686

@@ -1,0 +1,53 @@
+# What keeps a build under the kit's limit. docs/kit.md has the measurements.
+
+# Files whose code runs for each byte or line of a log are compiled for speed, and all else for size.
+HOT := $(patsubst %,src/%.c,$(addprefix base/,slice text utf8 sha256%) host/lines \
+    $(addprefix formats/,syslog secrets secret_names secret_shapes) output/escape output/writer) \
+    %/zlib/inffast.o %/zlib/crc32.o $(OUT)/bearssl/%
+OPTIMIZE = $(if $(filter $(HOT),$< $@),$(FAST),$(SMALLEST))
+
+SIZE_FLAGS      := -fno-asynchronous-unwind-tables -fno-unwind-tables -flto -fcf-protection=none
+SIZE_LINK_FLAGS := -Wl,--build-id=none,--hash-style=gnu
+ifeq ($(ARCH),i686)
+# Slices come back in registers. No function that we call in the C library returns a struct.
+SIZE_FLAGS      += -freg-struct-return
+endif
+
+# x86 pays 40 bytes for each canary. Outside the parsers and decoders, it guards only byte arrays.
+ifneq ($(filter x86_64 i686,$(ARCH)),)
+OPTIMIZE += $(if $(filter-out src/formats/%,$(filter src/%,$<)),-fstack-protector --param=ssp-buffer-size=4)
+endif
+
+# gcc's code is the smaller on x86_64 and 32-bit ARM. Here it would be far over the limit.
+CLANG_TARGET_aarch64 := aarch64-linux-musl -fomit-frame-pointer
+CLANG_TARGET_i686    := i686-linux-musl -fomit-frame-pointer -mstack-alignment=4
+# Moving repeated instructions into functions pays on ARM. On x86, it pays not to inline a function
+# that has one caller, since a small frame has short offsets.
+CLANG_LINK_aarch64   := -machine-outliner-reruns=2
+CLANG_LINK_i686      := -inline-threshold=-14800
+HAS_CLANG = $(shell command -v clang >/dev/null && command -v ld.lld >/dev/null && command -v llvm-nm)
+
+ifneq ($(and $(CLANG_TARGET_$(ARCH)),$(HAS_CLANG)),)
+COMPILER        := clang
+TARGET_CC       := clang --target=$(CLANG_TARGET_$(ARCH))
+SMALLEST        := -Oz
+FAST            := -Os
+WARNINGS        += -Wno-missing-field-initializers
+SIZE_LINK_FLAGS += -fuse-ld=lld -Wno-unused-command-line-argument \
+    -Wl,-O2,--icf=safe,--pack-dyn-relocs=relr,-mllvm,$(CLANG_LINK_$(ARCH))
+else
+COMPILER        := gcc
+SMALLEST        := $(shell $(TARGET_CC) -Oz -E - </dev/null >/dev/null 2>&1 && echo -Oz || echo -Os)
+FAST            := -O2 -fno-align-functions -fno-align-jumps -fno-align-labels -fno-tree-vectorize \
+    -fno-tree-loop-distribute-patterns
+# Thumb is a third smaller. It is not among ARMv5's flags, since musl needs full ARM there.
+SIZE_FLAGS      += -ffat-lto-objects $(if $(filter armv5,$(ARCH)),-mthumb)
+ifneq ($(filter x86_64 i686,$(ARCH)),)
+SIZE_FLAGS      += -malign-data=abi
+SIZE_LINK_FLAGS += -Wl,-z,pack-relative-relocs
+endif
+# Optimising the whole program takes ten seconds, so it is done for coldread alone, unless QUICK=1.
+WHOLE_PROGRAM   := $(if $(QUICK),,$(SMALLEST) $(SIZE_FLAGS) -flto-partition=one \
+    -ffile-prefix-map=$(CURDIR)=.)
+OPTIMIZE_LINK    = $(or $(and $(filter %/coldread.debug,$@),$(WHOLE_PROGRAM)),-fno-lto)
+endif
