@@ -1,12 +1,13 @@
 #include "artifacts/accounts.h"
 
-#include "base/map.h"
+#include "artifacts/account_signs.h"
+#include "artifacts/provenance.h"
 #include "formats/passwd.h"
 #include "hints/hints.h"
 #include "host/lines.h"
 
 RECORD_DEFINE(Account, ACCOUNT_FIELDS, account_type, .name = "account", .doc = "A local account",
-              .columns = "name uid groups? home shell hints");
+              .columns = "name uid groups? home? shell password hints");
 
 typedef struct Membership Membership;
 struct Membership {
@@ -16,6 +17,7 @@ struct Membership {
 
 typedef struct {
     Map names;       /* gid to Slice. */
+    Map all;         /* The set of names. */
     Map memberships; /* Account name to a pointer to its Membership. */
     bool known;
 } Groups;
@@ -23,7 +25,7 @@ typedef struct {
 static bool keep_group(Groups *groups, Arena *arena, GroupEntry entry)
 {
     Slice *const name = MAP_PUT(&groups->names, arena, KEY_OF(entry.gid.value), Slice);
-    if (!name || !arena_keep(arena, &entry.name))
+    if (!name || !arena_keep(arena, &entry.name) || !MAP_PUT(&groups->all, arena, entry.name, char))
         return false;
     *name = name->data ? *name : entry.name;
     while (entry.members.size) {
@@ -81,19 +83,53 @@ static Slices groups_of(const Groups *groups, const PasswdEntry *entry, Arena *a
     return (Slices){names + first, count - first};
 }
 
-static void put_account(Scan scan, const Groups *groups, const PasswdEntry *entry, Account account)
+static void describe(const Groups *groups, const PasswdEntry *entry, Arena *arena, Account *account)
 {
-    account.name = entry->name;
-    account.uid = entry->uid;
-    account.gid = entry->gid;
-    account.groups = groups_of(groups, entry, &scan.arena);
-    account.comment = entry->comment.size ? entry->comment : NO_SLICE;
-    account.home = entry->home.size ? entry->home : NO_SLICE;
-    account.shell = entry->shell.size ? entry->shell : NO_SLICE;
-    account.login_shell =
-        flag(!slice_matches_any(path_parent(entry->shell), "/bin /sbin /usr/bin /usr/sbin") ||
-             !slice_matches_any(path_name(entry->shell), "nologin false true sync shutdown halt"));
+    account->name = entry->name;
+    account->uid = entry->uid;
+    account->gid = entry->gid;
+    account->groups = groups_of(groups, entry, arena);
+    account->comment = entry->comment.size ? entry->comment : NO_SLICE;
+    account->home = entry->home.size ? entry->home : NO_SLICE;
+    account->shell = entry->shell.size ? entry->shell : NO_SLICE;
+}
+
+static void put_account(Scan scan, const Groups *groups, AccountFacts *facts,
+                        const PasswdEntry *entry, Account account)
+{
+    describe(groups, entry, &scan.arena, &account);
+    account_judge(&scan, facts, entry,
+                  !groups->known || map_find(&groups->names, KEY_OF(entry->gid.value)), &account);
     sink_put(scan.sink, &account_type, &account);
+}
+
+static void note_powers(Arena scratch, const Groups *groups, AccountFacts *facts)
+{
+    for (const MapEntry *holder = facts->keys.first; holder; holder = holder->next) {
+        Arena arena = scratch;
+        Account account = {0};
+        describe(groups, users_find(&facts->users, holder->key), &arena, &account);
+        account_note_powers(facts, &account);
+    }
+}
+
+/* A directory service may know them, or they are yet to be made. */
+static void put_strangers(Scan scan, const Groups *groups, const AccountFacts *facts)
+{
+    for (const MapEntry *named = facts->sudo.grants.first; named; named = named->next) {
+        Scan each = scan;
+        Slice name = named->key;
+        Account account = {.name = name};
+        const Number id = number_parse(slice_skip(name, slice_find_byte(name, '#') + 1), 10);
+        const bool known =
+            slice_eat(&name, S("%"))
+                ? map_find(&groups->all, name) ||
+                      (id.known && map_find(&groups->names, KEY_OF(id.value)))
+                : users_find(&facts->users, name) || users_name(&facts->users, id).data;
+        if (!known && !slice_equal(name, S("ALL")) &&
+            account_judge_stranger(&each, facts, &account))
+            sink_put(scan.sink, &account_type, &account);
+    }
 }
 
 static void report_name_services(Scan scan)
@@ -119,6 +155,7 @@ static void report_name_services(Scan scan)
 void accounts_scan(Scan scan)
 {
     const Slice path = S("/etc/passwd");
+    provenance_begin(&scan);
     Arena keep = arena_split(&scan.arena, arena_room(&scan.arena) / 2);
     const Groups groups = load_groups(scan, &keep);
     report_name_services(scan);
@@ -131,6 +168,9 @@ void accounts_scan(Scan scan)
 
     if (lines.stream.file.info.size == 0)
         lines_gap(&lines, ERR_NO_SOURCE, "empty, so the accounts are unknown");
+    AccountFacts facts;
+    account_facts_read(scan, &keep, &facts);
+    note_powers(scan.arena, &groups, &facts);
     bool met_root = false;
     for (Line line; lines_next(&lines, &line);) {
         PasswdEntry entry;
@@ -147,7 +187,8 @@ void accounts_scan(Scan scan)
         if (entry.uid.value == 0 && (met_root || !slice_equal(entry.name, S("root"))))
             hints_add(&account.hints, HINT_second_root);
         met_root |= slice_equal(entry.name, S("root"));
-        put_account(scan, &groups, &entry, account);
+        put_account(scan, &groups, &facts, &entry, account);
     }
     lines_close(&lines);
+    put_strangers(scan, &groups, &facts);
 }

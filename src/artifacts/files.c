@@ -1,6 +1,6 @@
 #include "artifacts/files.h"
 
-#include "artifacts/users.h"
+#include "artifacts/file_signs.h"
 #include "hints/places.h"
 #include "host/listing.h"
 #include "host/walk.h"
@@ -9,16 +9,8 @@ RECORD_DEFINE(File, FILE_FIELDS, file_type, .name = "file", .doc = "A file of an
               .time_field = "mtime",
               .columns = "type=file_type? mode user|uid size? mtime path target=link_target hints");
 
-/* The record, and the text that it points into. */
-typedef struct {
-    File file;
-    char mode[4];
-    char sha256[2 * SHA256_BYTES];
-    char target[PATH_BYTES_MAX + 1];
-} Described;
-
-static void describe(Scan scan, const Users *users, Slice path, const FileInfo *info,
-                     Described *out)
+void file_describe(Scan scan, const Users *users, Slice path, const FileInfo *info,
+                   DescribedFile *out)
 {
     static const char *const types[] = {
         [FILE_REGULAR] = "regular",
@@ -39,6 +31,7 @@ static void describe(Scan scan, const Users *users, Slice path, const FileInfo *
                        .gid = number(info->gid),
                        .user = users_name(users, number(info->uid)),
                        .links = number(info->links),
+                       .inode = {(int64_t)info->inode, info->inode && info->inode <= INT64_MAX},
                        .mtime = info->mtime,
                        .ctime = info->ctime,
                        /* Looking at a link or a directory is enough to move theirs. */
@@ -50,7 +43,7 @@ static void describe(Scan scan, const Users *users, Slice path, const FileInfo *
         out->file.link_target = text_slice(&target);
 }
 
-static void add_digest(Described *out, const Digest *digest, Slice detail)
+static void add_digest(DescribedFile *out, const Digest *digest, Slice detail)
 {
     Text hex = {.data = out->sha256, .capacity = sizeof out->sha256};
     text_add_hex(&hex, digest->sha256, sizeof digest->sha256);
@@ -58,6 +51,15 @@ static void add_digest(Described *out, const Digest *digest, Slice detail)
     out->file.content_type = slice_of(digest->content.type);
     out->file.content_detail = detail.size ? detail : NO_SLICE;
     out->file.credential = flag(digest->is_credential);
+}
+
+void file_add_digest(Scan scan, unsigned flags, DescribedFile *out)
+{
+    Text detail = {.data = out->detail, .capacity = sizeof out->detail};
+    Digest digest;
+    const Slice path = out->file.path;
+    if (scan_check(&scan, path, host_digest(scan.host, scan.arena, path, flags, &digest, &detail)))
+        add_digest(out, &digest, text_slice(&detail));
 }
 
 Status file_examine(Scan scan, Slice path)
@@ -68,19 +70,20 @@ Status file_examine(Scan scan, Slice path)
     if (status != OK)
         return status;
     TEXT_LOCAL(resolved, PATH_BYTES_MAX);
-    TEXT_LOCAL(detail, 512);
     text_add(&resolved, host_resolved(scan.host));
-    const Users users = users_load(&scan);
-    Described described;
+    FileJudge judge;
+    file_judge_begin(&judge, &scan);
+    DescribedFile described;
     File *const file = &described.file;
-    describe(scan, &users, path, &info, &described);
+    file_describe(scan, &judge.users, path, &info, &described);
     if (!slice_equal(path, text_slice(&resolved)))
         file->resolved_path = text_slice(&resolved);
 
-    Digest digest;
-    if (info.type == FILE_REGULAR &&
-        scan_check(&scan, path, host_digest(scan.host, scan.arena, path, flags, &digest, &detail)))
-        add_digest(&described, &digest, text_slice(&detail));
+    if (info.type == FILE_REGULAR)
+        file_add_digest(scan, flags, &described);
+    file_judge(&judge, scan, text_slice(&resolved), &info, &described);
+    if (info.type == FILE_REGULAR)
+        file_add_provenance(scan, text_slice(&resolved), file);
     sink_put(scan.sink, &file_type, file);
     return OK;
 }
@@ -96,8 +99,8 @@ Status file_examine_executable(Scan scan, int64_t pid)
     if (status != OK)
         return status;
     const Users users = users_load(&scan);
-    Described described;
-    describe(scan, &users, text_slice(&path), &info, &described);
+    DescribedFile described;
+    file_describe(scan, &users, text_slice(&path), &info, &described);
     add_digest(&described, &digest, text_slice(&detail));
     sink_put(scan.sink, &file_type, &described.file);
     return OK;
@@ -105,8 +108,8 @@ Status file_examine_executable(Scan scan, int64_t pid)
 
 static void put_file(Scan scan, Slice path, const FileInfo *info, void *users)
 {
-    Described described;
-    describe(scan, users, path, info, &described);
+    DescribedFile described;
+    file_describe(scan, users, path, info, &described);
     sink_put(scan.sink, &file_type, &described.file);
 }
 

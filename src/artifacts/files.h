@@ -1,7 +1,8 @@
 /* What a file is. */
 #pragma once
 
-#include "host/scan.h"
+#include "artifacts/users.h"
+#include "formats/program.h"
 
 #define FILE_FIELDS(X, R) \
     X(R, Slice, path, "The path, as the host has it") \
@@ -23,12 +24,35 @@
     X(R, Slice, sha256, "The digest of its contents") \
     X(R, Flag, credential, "Whether its contents are withheld") \
     X(R, Slice, link_target, "Where a link points; it is not followed") \
+    X(R, Number, inode, "Its number in its file system") \
+    X(R, Slice, package, "The package that owns it") \
+    X(R, Slice, provenance, "unpackaged, packaged, unchanged or modified") \
+    X(R, Slice, capabilities, "Its file capabilities, as setcap takes them") \
+    X(R, Slices, flags, "immutable, append_only") \
+    X(R, Slice, url_path, "Of a suspect web script: its path below the web root") \
     X(R, Hints, hints, "Reasons to look")
 RECORD_DECLARE(File, FILE_FIELDS, file_type);
 
+/* The record, and the text that it points into. */
+typedef struct {
+    File file;
+    char mode[4];
+    char sha256[2 * SHA256_BYTES];
+    char detail[512];
+    char capabilities[CAPABILITIES_TEXT_BYTES];
+    char target[PATH_BYTES_MAX + 1]; /* Of a link, or a web script's URL. */
+} DescribedFile;
+
+/* What its metadata says. */
+void file_describe(Scan scan, const Users *users, Slice path, const FileInfo *info,
+                   DescribedFile *out);
+
+/* Adds a regular file's digest and type. `flags` are PathFlags. */
+void file_add_digest(Scan scan, unsigned flags, DescribedFile *out);
+
 /* Each takes a caller's path, and gives the status with which it was refused, or OK. */
 
-/* One record, with the digest and the type by content. */
+/* One record, with the digest, the type by content and the hints of a sweep. */
 Status file_examine(Scan scan, Slice path);
 
 /* The same for what a process of a live host runs. */

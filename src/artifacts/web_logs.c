@@ -19,7 +19,14 @@ static const Server servers[] = {
     {web_take_apache, "/usr/local/apache2", "conf/httpd.conf", ""},
     /* Debian's includes conf-enabled through a script. */
     {web_take_lighttpd, "/etc/lighttpd", "lighttpd.conf conf-enabled/*.conf", ""},
+    {web_take_uhttpd, "/etc/config", "uhttpd", ""},
 };
+
+static const char usual_roots[] =
+    "var/www var/www/html var/www/localhost/htdocs srv/www srv/www/htdocs srv/http www "
+    "usr/share/nginx/html usr/local/nginx/html usr/local/apache2/htdocs home/*/public_html "
+    "var/lib/tomcat*/webapps var/lib/tomcat*/webapps/ROOT opt/*tomcat*/webapps "
+    "opt/*tomcat*/webapps/ROOT usr/local/tomcat/webapps usr/local/tomcat/webapps/ROOT";
 
 typedef struct ConfigFile ConfigFile;
 struct ConfigFile {
@@ -34,6 +41,8 @@ typedef struct {
     Arena kept, working; /* For the logs, and for all else of one server. */
     WebLog *first, **last;
     Map patterns;
+    Map *roots; /* If they are wanted, in place of the logs. */
+    Slice url;  /* Of the root that is being added. */
 
     const Server *server;
     Slice root;
@@ -176,19 +185,50 @@ static void add_log(Reading *reading, Slice file, Slice value)
         keep_log(reading, file, path_join(&absolute, find_log_root(reading, path), path));
 }
 
+static void keep_root(Scan scan, Slice path, void *argument)
+{
+    Reading *const reading = argument;
+    FileInfo info;
+    Slice url = reading->url;
+    slice_eat_suffix(&url, S("/"));
+    /* "root /" serves single files, such as an error page. */
+    if (host_stat(scan.host, path, 0, &info) != OK || info.type != FILE_DIRECTORY ||
+        host_resolved(scan.host).size == 1)
+        return;
+    Slice *const kept = MAP_PUT(reading->roots, &reading->kept, host_resolved(scan.host), Slice);
+    if (scan_check(&scan, path, kept && arena_keep(&reading->kept, &url) ? OK : ERR_MEMORY) &&
+        kept && !kept->size)
+        *kept = url;
+}
+
+static void add_root(Reading *reading, Slice url, Slice pattern)
+{
+    const Slice base = slice_eat(&pattern, S("/")) ? S("/") : find_log_root(reading, pattern);
+    reading->url = url;
+    /* nginx's "root $variable" could be anything. */
+    if (!slice_starts(pattern, S("*")))
+        scan_glob(reading->scan, base, pattern, keep_root, reading);
+}
+
 static void obey(Reading *reading, Slice file, WebSyntax syntax, const WebDirective *directive)
 {
     TEXT_LOCAL(expanded, PATH_BYTES_MAX);
     const bool known = expand(reading, syntax, text_slice(&directive->value), &expanded) &&
                        !directive->value.overflow;
     Slice value = text_slice(&expanded);
+    const bool serves = directive->kind == WEB_DOCUMENTS || directive->kind == WEB_ALIAS;
+    if (reading->roots ? directive->kind == WEB_LOG : serves)
+        return;
     if (directive->kind == WEB_DEFINE) {
         if (known)
             define(reading, directive->name, value);
     } else if (!known) {
         sink_gap(reading->scan.sink, file, ERR_UNSUPPORTED,
-                 "the path %.*s could not be worked out, so an access log may be missed",
-                 SLICE_ARG(text_slice(&directive->value)));
+                 "the path %.*s could not be worked out, so %s may be missed",
+                 SLICE_ARG(text_slice(&directive->value)),
+                 reading->roots ? "a web root" : "an access log");
+    } else if (serves) {
+        add_root(reading, directive->kind == WEB_ALIAS ? directive->name : NO_SLICE, value);
     } else if (directive->kind == WEB_LOG) {
         add_log(reading, file, value);
     } else if (directive->kind == WEB_INCLUDE) {
@@ -224,9 +264,9 @@ static void read_server(Reading *reading)
     }
 }
 
-const WebLog *web_logs_find(Scan *scan)
+static const WebLog *read_servers(Scan *scan, Map *roots)
 {
-    Reading reading = {.scan = *scan};
+    Reading reading = {.scan = *scan, .roots = roots};
     reading.last = &reading.first;
     reading.kept = arena_split(&reading.scan.arena, arena_room(&scan->arena) / 8);
     const Arena working = arena_split(&reading.scan.arena, arena_room(&scan->arena) / 4);
@@ -234,6 +274,22 @@ const WebLog *web_logs_find(Scan *scan)
         reading.working = working;
         read_server(&reading);
     }
+    for (Slice rest = slice_of(roots ? usual_roots : ""); rest.size;) {
+        reading.url = NO_SLICE;
+        scan_glob(reading.scan, S("/"), slice_take_word(&rest), keep_root, &reading);
+    }
     scan->arena.next = reading.kept.next;
     return reading.first;
+}
+
+const WebLog *web_logs_find(Scan *scan)
+{
+    return read_servers(scan, NULL);
+}
+
+Map web_roots_find(Scan *scan)
+{
+    Map roots = {0};
+    read_servers(scan, &roots);
+    return roots;
 }

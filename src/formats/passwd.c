@@ -39,3 +39,29 @@ PasswdLine group_parse(Slice line, GroupEntry *entry)
     entry->members = line;
     return kind == PASSWD_ENTRY && !entry->gid.known ? PASSWD_MALFORMED : kind;
 }
+
+PasswordState password_state(Slice field, Slice *algorithm)
+{
+    *algorithm = NO_SLICE;
+    if (field.size == 0)
+        return PASSWORD_EMPTY;
+    const bool locked = field.data[0] == '!' || field.data[0] == '*';
+    while (slice_eat(&field, S("!")) || slice_eat(&field, S("*LK*")) || slice_eat(&field, S("*"))) {
+    }
+    if (field.size < 13)
+        return PASSWORD_NONE;
+    /* The prefixes of crypt(5). */
+    Slice rest =
+        S("$y$* yescrypt $gy$* gost_yescrypt $7$* scrypt $2* bcrypt $6$* sha512 $5$* sha256 "
+          "$1$* md5 $* other * des");
+    while (!slice_matches(field, slice_take_word(&rest)))
+        slice_take_word(&rest);
+    *algorithm = slice_take_word(&rest);
+    return locked ? PASSWORD_LOCKED : PASSWORD_SET;
+}
+
+Slice password_state_name(PasswordState state)
+{
+    static const char names[][10] = {"", "set", "empty", "locked", "none", "in_passwd"};
+    return state ? slice_of(names[state]) : NO_SLICE;
+}

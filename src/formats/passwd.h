@@ -20,3 +20,18 @@ typedef struct {
 /* PASSWD_INCLUDE is a "+" or "-" line, which brings in accounts from NIS. */
 PasswdLine passwd_parse(Slice line, PasswdEntry *entry);
 PasswdLine group_parse(Slice line, GroupEntry *entry);
+
+typedef enum {
+    PASSWORD_UNKNOWN,
+    PASSWORD_SET,
+    PASSWORD_EMPTY,
+    PASSWORD_LOCKED, /* A hash that was put out of use. */
+    PASSWORD_NONE,
+    PASSWORD_IN_PASSWD,
+} PasswordState;
+
+/* Of the second field of passwd or shadow. "x" is PASSWORD_NONE. `algorithm` is one of the
+ * program's own words, and unknown without a hash. */
+PasswordState password_state(Slice field, Slice *algorithm);
+
+Slice password_state_name(PasswordState state);

@@ -76,7 +76,8 @@ static bool take_statement(Slice *rest, const char *ends, const Keyword *keyword
             directive->kind = keyword->kind;
             directive->name = words[1];
             text_clear(&directive->value);
-            text_add(&directive->value, words[keyword->kind == WEB_DEFINE ? 2 : 1]);
+            text_add(&directive->value,
+                     words[keyword->kind == WEB_DEFINE || keyword->kind == WEB_ALIAS ? 2 : 1]);
             return true;
         }
     }
@@ -85,17 +86,39 @@ static bool take_statement(Slice *rest, const char *ends, const Keyword *keyword
 
 bool web_take_nginx(Slice *rest, WebDirective *directive)
 {
-    static const Keyword keywords[] = {{"access_log", WEB_LOG}, {"include", WEB_INCLUDE}, {0}};
+    static const Keyword keywords[] = {{"access_log", WEB_LOG},
+                                       {"include", WEB_INCLUDE},
+                                       {"root", WEB_DOCUMENTS},
+                                       {"alias", WEB_DOCUMENTS},
+                                       {0}};
     return take_statement(rest, ";{}", keywords, directive);
 }
 
 bool web_take_apache(Slice *rest, WebDirective *directive)
 {
-    static const Keyword keywords[] = {{"CustomLog", WEB_LOG},           {"TransferLog", WEB_LOG},
-                                       {"GlobalLog", WEB_LOG},           {"Include", WEB_INCLUDE},
-                                       {"IncludeOptional", WEB_INCLUDE}, {"ServerRoot", WEB_ROOT},
-                                       {"Define", WEB_DEFINE},           {0}};
+    static const Keyword keywords[] = {{"CustomLog", WEB_LOG},
+                                       {"TransferLog", WEB_LOG},
+                                       {"GlobalLog", WEB_LOG},
+                                       {"Include", WEB_INCLUDE},
+                                       {"IncludeOptional", WEB_INCLUDE},
+                                       {"ServerRoot", WEB_ROOT},
+                                       {"Define", WEB_DEFINE},
+                                       {"DocumentRoot", WEB_DOCUMENTS},
+                                       {"Alias", WEB_ALIAS},
+                                       {"ScriptAlias", WEB_ALIAS},
+                                       {0}};
     return take_statement(rest, "\n", keywords, directive);
+}
+
+bool web_take_uhttpd(Slice *rest, WebDirective *directive)
+{
+    static const Keyword keywords[] = {{"option", WEB_DEFINE}, {0}};
+    while (take_statement(rest, "\n", keywords, directive)) {
+        directive->kind = WEB_DOCUMENTS;
+        if (slice_equal(directive->name, S("home")))
+            return true;
+    }
+    return false;
 }
 
 bool web_take_envvars(Slice *rest, WebDirective *directive)
@@ -144,6 +167,8 @@ bool web_take_lighttpd(Slice *rest, WebDirective *directive)
             directive->kind = WEB_INCLUDE;
         else if (slice_equal(token.text, S("accesslog.filename")))
             directive->kind = WEB_LOG;
+        else if (slice_equal(token.text, S("server.document-root")))
+            directive->kind = WEB_DOCUMENTS;
         else if (slice_eat(&directive->name, S("var.")))
             directive->kind = WEB_DEFINE;
         else

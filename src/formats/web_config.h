@@ -1,14 +1,21 @@
-/* What the configuration of nginx, Apache or lighttpd says about where its access logs are.
- * Conditions are not judged: a log that may be written is worth a look. */
+/* What the configuration of nginx, Apache or lighttpd says about where its access logs and its
+ * documents are. Conditions are not judged: a log that may be written is worth a look. */
 #pragma once
 
 #include "base/text.h"
 
-typedef enum { WEB_LOG, WEB_INCLUDE, WEB_ROOT, WEB_DEFINE } WebDirectiveKind;
+typedef enum {
+    WEB_LOG,
+    WEB_INCLUDE,
+    WEB_ROOT,
+    WEB_DEFINE,
+    WEB_DOCUMENTS,
+    WEB_ALIAS
+} WebDirectiveKind;
 
 typedef struct {
     WebDirectiveKind kind;
-    Slice name; /* Of the variable that is defined. */
+    Slice name; /* Of the variable that is defined, or the URL that an alias stands for. */
     Text value; /* The caller's buffer. Variables stand in it as $name or ${name}. */
 } WebDirective;
 
@@ -18,6 +25,9 @@ typedef bool (*WebSyntax)(Slice *rest, WebDirective *directive);
 bool web_take_nginx(Slice *rest, WebDirective *directive);
 bool web_take_apache(Slice *rest, WebDirective *directive);
 bool web_take_lighttpd(Slice *rest, WebDirective *directive);
+
+/* OpenWrt's /etc/config/uhttpd. */
+bool web_take_uhttpd(Slice *rest, WebDirective *directive);
 
 /* The shell assignments of Debian's /etc/apache2/envvars. */
 bool web_take_envvars(Slice *rest, WebDirective *directive);

@@ -13,10 +13,10 @@ const Tool accounts_tool = {
     .command = "accounts",
     .name = "list_accounts",
     .guidance = "Use it to find added or privileged accounts.",
-    .summary = "The local accounts, with their groups, homes and shells",
-    .description =
-        "Lists the accounts in the host's passwd, with their groups. No password or hash "
-        "is shown, and no directory service is asked.",
+    .summary = "The local accounts, with their groups, passwords' states, sudo rules and keys",
+    .description = "Lists the accounts in the host's passwd, with what lets them in and what they "
+                   "may do. No password or hash "
+                   "is shown, and no directory service is asked.",
     .example = "accounts --root /mnt/evidence",
     .subject = "accounts",
     .params = PARAMS(&param_suspicious),

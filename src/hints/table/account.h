@@ -5,5 +5,47 @@
 #define ACCOUNT_HINTS(X) \
     X(second_root, HIGH, "T1136.001", "logins --user USER", \
       "is a second account with uid 0", \
-      "An emergency account; an appliance's admin")
+      "An emergency account; an appliance's admin") \
+    X(hash_in_passwd, HIGH, "T1098", "logins --user USER", \
+      "has its password's hash in passwd, though the host has a shadow file", \
+      "A script that adds accounts by hand") \
+    X(empty_password, MEDIUM, "T1098", "logins --user USER", \
+      "has a shell and needs no password", \
+      "A new appliance; a kiosk") \
+    X(disguised_shell, HIGH, "T1036.005", "logins --user USER", \
+      "has a shell that only looks as if it refused logins", \
+      "A slip in editing; a home-made nologin") \
+    X(service_shell, MEDIUM, "T1098", "logins --user USER", \
+      "is one of the system's own accounts, but has a shell", \
+      "Deployment as www-data; an old distribution") \
+    X(service_password, MEDIUM, "T1098", "logins --user USER", \
+      "is a service account with a usable password", \
+      "An administrator who logs in as postgres") \
+    X(service_key, MEDIUM, "T1098.004", "logins --user USER", \
+      "is a service account that an SSH key opens", \
+      "Replication, backups or deployment") \
+    X(shared_key, MEDIUM, "T1098.004", "logins --user USER", \
+      "has an SSH key that opens another account too", \
+      "One person with two accounts") \
+    X(wide_sudo, MEDIUM, "T1548.003", "read SOURCE", \
+      "may become root with no password, as a service, or because everyone may", \
+      "Automation; an administrator's convenience") \
+    X(root_powers, LOW, "T1078.003", "logins --user USER", \
+      "can become root through sudo or a group", \
+      "An administrator") \
+    X(new_root_powers, MEDIUM, "T1136.001", "logins --user USER", \
+      "is new, and has root's powers by a rule of its own or an unusual group", \
+      "A new administrator") \
+    X(new_account, LOW, "T1136.001", "logins --user USER", \
+      "appeared in the host's last week", \
+      "A new colleague") \
+    X(password_changed, LOW, "T1098", "logins --user USER", \
+      "had its password set in the host's last week", \
+      "Its owner changed it") \
+    X(login_without_home, MEDIUM, "T1136.001", "logins --user USER", \
+      "has a password and a shell, but its home was never made", \
+      "useradd without -m; homes that were not collected") \
+    X(handwritten_account, MEDIUM, "T1136.001", "logins --user USER", \
+      "is in passwd without the entries that useradd makes beside it", \
+      "A container image; a provisioning script")
 /* clang-format on */

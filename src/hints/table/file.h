@@ -2,5 +2,62 @@
 #pragma once
 
 /* clang-format off */
-#define FILE_HINTS(X)
+#define FILE_HINTS(X) \
+    X(setuid, LOW, "T1548.001", "info PATH", \
+      "is setuid or setgid", \
+      "su, passwd and their like") \
+    X(setuid_unpackaged, MEDIUM, "T1548.001", "info PATH", \
+      "is setuid or setgid, and belongs to no package", \
+      "A vendor's helper; a backup of system files") \
+    X(setuid_added, MEDIUM, "T1548.001", "info PATH", \
+      "is setuid or setgid, which its package is not known to do", \
+      "An administrator's chmod; a rare Debian package") \
+    X(privileged_shell, HIGH, "T1548.001", "info PATH", \
+      "is a shell, interpreter or like tool that gives its user root's rights", \
+      "A backup tool with capabilities; an appliance's BusyBox") \
+    X(has_capabilities, LOW, "T1548", "info PATH", \
+      "has file capabilities", \
+      "ping; a server on a low port") \
+    X(root_capabilities, MEDIUM, "T1548", "info PATH", \
+      "has capabilities that lead to root", \
+      "A monitoring or backup agent") \
+    X(immutable, MEDIUM, "T1222.002", "info PATH", \
+      "is immutable, so that even root cannot remove it", \
+      "A pinned resolv.conf; hardening") \
+    X(append_only, LOW, "T1222.002", "info PATH", \
+      "can only be appended to", \
+      "A protected log") \
+    X(program_in_temp_dir, MEDIUM, "T1074.001", "info PATH", \
+      "is a program in a temporary directory", \
+      "An installer; a build") \
+    X(program_in_dev, HIGH, "T1564", "info PATH", \
+      "is a program in /dev", \
+      "MAKEDEV on an old system") \
+    X(hidden_program, MEDIUM, "T1564.001", "info PATH", \
+      "is a program with a hidden name or directory", \
+      "An application's private helper") \
+    X(program_in_dot_dir, LOW, "T1564.001", "info PATH", \
+      "is a program in a hidden directory of a home or project", \
+      "Toolchains and editors") \
+    X(unpackaged_program, MEDIUM, "T1036.005", "info PATH", \
+      "is a program in a system directory that belongs to no package", \
+      "Installed by hand or by a vendor's script") \
+    X(in_other_root, LOW, "T1564", "info PATH", \
+      "would be suspect, but is part of a chroot or an image", \
+      "A build root; a container's layer") \
+    X(packed, MEDIUM, "T1027.002", "info PATH", \
+      "is a packed program", \
+      "A tool that is shipped through UPX") \
+    X(odd_elf, LOW, "T1027", "info PATH", \
+      "has no section table, or looks compressed", \
+      "Firmware; an AppImage") \
+    X(backdated, LOW, "T1070.006", "ls PATH", \
+      "has a modification time from before it was made, or from the future", \
+      "Unpacked or copied with its times") \
+    X(web_shell, HIGH, "T1505.003", "read PATH", \
+      "is a web script that runs what a request says, or a remote shell", \
+      "An admin console; an application open to injection") \
+    X(web_script_obfuscated, MEDIUM, "T1505.003", "read PATH", \
+      "is a web script that runs what it decodes", \
+      "A commercial plugin's licence check")
 /* clang-format on */

@@ -1,0 +1,154 @@
+#include "host/inspect.h"
+
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "host/answers.h"
+#include "host/door.h"
+#include "host/random_access.h"
+
+/* FS_IOC_GETFLAGS. Its two flags have the same values among statx's attributes. */
+#define GET_FILE_FLAGS (0x80006601U | (uint32_t)sizeof(long) << 16)
+enum { KERNEL_FLAGS_SHIFT = 4, SAMPLES = 16, SAMPLE_BYTES = 1024 };
+
+typedef struct {
+    Slice path;
+    InspectionDepth depth;
+} Question;
+
+static Status find(Host *host, Slice path, unsigned flags, Place *place)
+{
+    const Status status = door_resolve(host, path, flags, place);
+    if (status != OK)
+        return status;
+    if (place->info.type != FILE_REGULAR && place->info.type != FILE_DIRECTORY)
+        return place->info.type == FILE_FIFO ? ERR_FIFO : ERR_DEVICE;
+    return host->backend->kind(host, place) == FS_ORDINARY ? OK : ERR_KERNEL_FILE;
+}
+
+static Status open_found(Host *host, const Place *place, HostFile *file)
+{
+    const Status status = host->backend->open(host, place, file);
+    file->pulse = host->pulse;
+    return status;
+}
+
+Status host_open_to_judge(Host *host, Slice path, unsigned flags, HostFile *file)
+{
+    Place place;
+    const Status status = find(host, path, flags, &place);
+    return status == OK ? open_found(host, &place, file) : status;
+}
+
+/* statx needs no right to read the file. False where the kernel or the file system is too old. */
+static bool flags_without_opening(const Place *place, Inspection *found)
+{
+    enum { ATTRIBUTES = 1, ATTRIBUTES_MASK = 7 };
+    uint64_t words[32] = {0};
+    if (place->directory < 0 || syscall(SYS_statx, place->directory, place->name,
+                                        AT_SYMLINK_NOFOLLOW | AT_NO_AUTOMOUNT, 0, words) != 0)
+        return false;
+    found->flags = words[ATTRIBUTES] >> KERNEL_FLAGS_SHIFT & 3;
+    return words[ATTRIBUTES_MASK] >> KERNEL_FLAGS_SHIFT & 1;
+}
+
+/* A file system without flags fails the call, and an archive has no descriptor. */
+static void read_flags(const HostFile *file, Inspection *found)
+{
+    unsigned long flags = 0;
+    if (file->descriptor >= 0 && syscall(SYS_ioctl, file->descriptor, GET_FILE_FLAGS, &flags) == 0)
+        found->flags |= flags >> KERNEL_FLAGS_SHIFT & 3;
+}
+
+static Status read_capabilities(Host *host, const Place *place, Inspection *found)
+{
+    TEXT_LOCAL(value, 24);
+    const Status status = host->backend->attribute(host, place, "security.capability", &value);
+    found->capabilities = capabilities_parse(text_slice(&value));
+    return status == ERR_ABSENT ? OK : status;
+}
+
+static Status read_content(HostFile *file, Arena scratch, const Question *question,
+                           Inspection *found)
+{
+    char head[SAMPLES * SAMPLE_BYTES];
+    size_t size = 0;
+    Status status = host_read(file, head, CONTENT_HEAD_BYTES, &size);
+    found->traits = program_traits((Slice){head, size});
+    const Script script = question->depth == INSPECT_WEB_SCRIPT
+                              ? script_identify(path_name(question->path), (Slice){head, size})
+                              : SCRIPT_NONE;
+    if (status == OK && script) {
+        const size_t wanted =
+            file->info.size < WEB_SCRIPT_BYTES_MAX ? (size_t)file->info.size : WEB_SCRIPT_BYTES_MAX;
+        char *const text = arena_bytes(&scratch, wanted);
+        status = text ? host_read_at(file, 0, text, wanted, &size) : ERR_MEMORY;
+        if (status == OK && !web_script_judge(script, (Slice){text, size}, scratch, &found->signs))
+            found->script_status = ERR_MEMORY;
+        if (wanted < file->info.size)
+            found->script_status = ERR_LIMIT;
+    }
+    if (!(found->traits & PROGRAM_IS_ELF) || file->info.size < sizeof head)
+        return status;
+    size_t sampled = 0;
+    for (unsigned i = 0; status == OK && i < SAMPLES; i++, sampled += size)
+        status = host_read_at(file, (file->info.size / SAMPLES) * (i + 1) - SAMPLE_BYTES,
+                              head + sampled, SAMPLE_BYTES, &size);
+    found->traits |= program_looks_random((Slice){head, sampled}) ? PROGRAM_LOOKS_RANDOM : 0;
+    return status;
+}
+
+/* Empty if there is nothing to say. Else in hexadecimal: flags, traits, signs, what cut the script
+ * short (1 its size, 2 memory), the effective bit, and the halves of both sets of capabilities. */
+static Status answer(Host *host, Arena scratch, const void *argument, Text *text)
+{
+    const Question *const question = argument;
+    Inspection found = {0};
+    Place place;
+    HostFile file = {.descriptor = -1};
+    Status status = find(host, question->path, PATH_NOFOLLOW, &place);
+    if (status != OK)
+        return status;
+    if (question->depth >= INSPECT_CAPABILITIES && place.info.mode & 0111)
+        status = read_capabilities(host, &place, &found);
+    if (status == OK &&
+        (question->depth >= INSPECT_PROGRAM || !flags_without_opening(&place, &found))) {
+        status = open_found(host, &place, &file);
+        if (status != OK)
+            return status;
+        read_flags(&file, &found);
+        if (question->depth >= INSPECT_PROGRAM)
+            status = read_content(&file, scratch, question, &found);
+        host_close(&file);
+    }
+    const Capabilities *const has = &found.capabilities;
+    if (found.flags || found.traits || found.signs || found.script_status || has->permitted ||
+        has->inheritable)
+        text_format(text, "%x %x %x %x %x %x %x %x %x", found.flags, found.traits, found.signs,
+                    found.script_status == ERR_MEMORY ? 2U : found.script_status == ERR_LIMIT,
+                    has->effective, (unsigned)(has->permitted >> 32), (unsigned)has->permitted,
+                    (unsigned)(has->inheritable >> 32), (unsigned)has->inheritable);
+    return status;
+}
+
+Status host_inspect(Host *host, Arena scratch, Slice path, InspectionDepth depth, Inspection *found)
+{
+    static const char questions[][13] = {"flags", "capabilities", "program", "web_script"};
+    TEXT_LOCAL(text, 96);
+    const Status status =
+        host_answer(host, scratch, questions[depth], path, answer, &(Question){path, depth}, &text);
+    uint32_t values[9] = {0};
+    Slice rest = text_slice(&text);
+    for (size_t i = 0; rest.size && i < COUNT_OF(values); i++)
+        values[i] = (uint32_t)number_parse(slice_take_word(&rest), 16).value;
+    *found = (Inspection){
+        values[0] & 3,
+        values[1],
+        values[2],
+        values[3] == 2 ? ERR_MEMORY
+        : values[3]    ? ERR_LIMIT
+                       : OK,
+        {(uint64_t)values[5] << 32 | values[6], (uint64_t)values[7] << 32 | values[8], values[4]}};
+    return status;
+}

@@ -1,0 +1,34 @@
+/* What is learnt of a file in order to judge it. Only traits leave, so a file with a credential's
+ * name is judged like any other: its author chose that name. */
+#pragma once
+
+#include "formats/program.h"
+#include "formats/web_script.h"
+#include "host/host.h"
+
+enum { WEB_SCRIPT_BYTES_MAX = 1024 * 1024 };
+
+/* Each includes those before it. */
+typedef enum {
+    INSPECT_FLAGS,
+    INSPECT_CAPABILITIES,
+    INSPECT_PROGRAM,
+    INSPECT_WEB_SCRIPT,
+} InspectionDepth;
+
+typedef enum { FLAG_IMMUTABLE = 1, FLAG_APPEND_ONLY = 2 } InodeFlag;
+
+typedef struct {
+    unsigned flags;       /* InodeFlag */
+    unsigned traits;      /* ProgramTrait */
+    unsigned signs;       /* WebScriptSign */
+    Status script_status; /* Why not all of a web script was judged. */
+    Capabilities capabilities;
+} Inspection;
+
+/* Of a regular file, or with INSPECT_FLAGS a directory. A link at the end is not followed. */
+Status host_inspect(Host *host, Arena scratch, Slice path, InspectionDepth depth,
+                    Inspection *found);
+
+/* For an Answerer: opens a regular file or a directory, be it a credential file. */
+Status host_open_to_judge(Host *host, Slice path, unsigned flags, HostFile *file);

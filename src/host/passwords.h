@@ -1,0 +1,16 @@
+/* What /etc/shadow says of each password, short of its hash. */
+#pragma once
+
+#include "base/map.h"
+#include "formats/passwd.h"
+#include "host/host.h"
+
+typedef struct {
+    PasswordState state;
+    Slice algorithm;
+    Time changed; /* The start of that day. */
+} Password;
+
+/* Fills a map from name to Password, in the arena. Only the keys of `accounts` are told of, so
+ * that no other text of the file leaves. */
+Status host_passwords(Host *host, Arena *keep, Arena scratch, const Map *accounts, Map *passwords);
