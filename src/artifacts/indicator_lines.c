@@ -7,9 +7,12 @@ enum { COLUMNS_MAX = 64, QUOTED_LINES_MAX = 50, HEADING_BYTES_MAX = 40 };
 #define SEPARATORS "\t;,|"
 
 static const char indicator_headings[] =
-    "ioc* *ioc indicator* *value observable* artifact* *hash* *md5* *sha1* *sha256* ips "
+    "ioc* *ioc *indicator* *value observable* artifact* *hash* *md5* *sha1* *sha256* ips "
     "ip[av4]* "
-    "*ip ipv6 *address* *domain* host hostname fqdn url* uri network* cidr *path c2*";
+    "*ip ipv6 *address* *domain* host hostname fqdn url* malwareurl uri network* cidr *path c2*";
+/* Whatever else their names have. */
+static const char plainest_headings[] =
+    "*md5 *sha1 *sha256 *[!p]hash *ip *domain *indicator malwareurl";
 static const char descriptive_headings[] =
     "*desc* *comment* note* remark* ref* *link* source sources reporter* author* *tag* *type name "
     "file filename* title context detail* info* event* *id uuid *date* *seen* malware* threat* "
@@ -77,9 +80,7 @@ static bool take_header(Table *table, Slice line, size_t columns_min)
             Indicator indicator;
             const Slice cell = row.cells[i];
             is_data |= indicator_parse(cell, &indicator) || slice_matches(cell, S("[0-9]*"));
-            if (is_heading(cell, "*md5 *sha1 *sha256 *[!p]hash *ip *domain *indicator malwareurl"))
-                tried.named |= UINT64_C(1) << i;
-            else if (is_heading(cell, descriptive_headings))
+            if (is_heading(cell, descriptive_headings) && !is_heading(cell, plainest_headings))
                 tried.descriptive |= UINT64_C(1) << i;
             else if (is_heading(cell, indicator_headings))
                 tried.named |= UINT64_C(1) << i;

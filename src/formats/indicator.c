@@ -106,7 +106,7 @@ static IndicatorKind parse_place(Slice word, Text *key, bool *from_url)
     const size_t scheme = slice_find(word, S("://"));
     Slice rest = scheme == NOT_FOUND ? word : slice_skip(word, scheme + 3);
     size_t end = 0;
-    while (end < rest.size && !is_one_of(rest.data[end], "/?#"))
+    while (rest.data && end < rest.size && !is_one_of(rest.data[end], "/?#"))
         end++;
     Slice host = slice_head(rest, end);
     rest = slice_skip(rest, end);

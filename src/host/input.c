@@ -58,6 +58,7 @@ static Status open_own(const char *path, HostFile *file)
         return status;
     if (file->info.type != FILE_REGULAR && file->info.type != FILE_FIFO)
         return file->info.type == FILE_DIRECTORY ? ERR_DIRECTORY : ERR_DEVICE;
+    file->is_input = file->info.type == FILE_FIFO; /* Read in order, as that is. */
     file->descriptor = open(path, O_RDONLY | O_NOATIME);
     if (file->descriptor < 0)
         file->descriptor = open(path, O_RDONLY);
@@ -79,6 +80,12 @@ Status host_open_own(Arena scratch, Slice path, HostFile *file)
     if (status != OK)
         host_close(file);
     return status;
+}
+
+void host_close_own(HostFile *file)
+{
+    file->is_input &= file->descriptor == STDIN_FILENO;
+    host_close(file);
 }
 
 Status host_open_input(HostFile *file)

@@ -10,6 +10,7 @@ Status host_take_input(Arena scratch, Slice path);
 /* Opens a file or a pipe of this machine, but no credential file. `path` ends in a NUL. Call it
  * before the process is confined. */
 Status host_open_own(Arena scratch, Slice path, HostFile *file);
+void host_close_own(HostFile *file);
 
 /* Whether the path is one of the names of standard input. */
 bool host_names_input(Slice path);

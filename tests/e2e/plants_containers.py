@@ -89,7 +89,8 @@ def plant_docker_host(root):
           oci_spec(["/docker-entrypoint.sh"]))
     docker_container(root, "db", "postgres:16", ["docker-entrypoint.sh", "postgres"],
                      volumes=[("pgdata", "/var/lib/postgresql/data")], **always)
-    docker_container(root, "node-exporter", "prom/node-exporter", ["/bin/node_exporter", "--path.rootfs=/host"],
+    docker_container(root, "node-exporter", "prom/node-exporter",
+                     ["/bin/node_exporter", "--path.rootfs=/host"],
                      ["/:/host:ro"], PidMode="host", NetworkMode="host", CapAdd=["SYS_TIME"], **always)
     docker_container(root, "proxy", "traefik:v3", ["/entrypoint.sh", "--providers.docker"],
                      ["/var/run/docker.sock:/var/run/docker.sock:ro"], **always)

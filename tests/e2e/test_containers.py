@@ -42,7 +42,8 @@ def test_ways_out_of_a_container(root):
     host(root)
     source = plant_malicious_container(root)
     link(root, "/srv/data", "/")
-    write(root, "/var/lib/docker/volumes/v/opts.json", '{"MountType":"none","MountOpts":"bind","MountDevice":"/etc"}')
+    write(root, "/var/lib/docker/volumes/v/opts.json",
+          '{"MountType":"none","MountOpts":"bind","MountDevice":"/etc"}')
     docker_container(root, "chroot", "alpine", ["sh", "-c", "chroot /mnt/ sh"], ["/etc/../:/mnt"])
     docker_container(root, "jail", "alpine", ["chroot", "/jail", "named"], ["/:/host:ro"])
     docker_container(root, "nsenter", "alpine", ["/usr/bin/nsenter", "-t", "1", "-m"], PidMode="host",
@@ -76,7 +77,8 @@ def test_dockers_other_stores(root):
 
 def test_damaged_state_is_a_gap_and_the_container_is_still_listed(root):
     host(root)
-    directories = {name: f"/var/lib/docker/containers/{docker_container(root, name, 'i', ['true'], Privileged=True)}"
+    directories = {name: "/var/lib/docker/containers/"
+                   + docker_container(root, name, "i", ["true"], Privileged=True)
                    for name in ("cut", "fifo", "bare")}
     write(root, directories["cut"] + "/config.v2.json", '{"Name": "/cu')
     for name in ("fifo", "bare"):
@@ -101,11 +103,13 @@ def test_containerd_tasks_and_a_pod_in_the_hosts_namespaces(root):
         annotations={**pod, cri + "container-name": "shell", cri + "image-name": "busybox:1"}))
     write(root, f"{tasks}/bb/init.pid", "77")
     write(root, "/proc/77/cgroup", "0::/kubepods/bb\n")
-    write(root, f"/run/containerd/{TASKS}/moby/cc/config.json", oci_spec(["top"], capabilities=["CAP_NET_ADMIN"]))
+    write(root, f"/run/containerd/{TASKS}/moby/cc/config.json",
+          oci_spec(["top"], capabilities=["CAP_NET_ADMIN"]))
     for name in ("k8s.io/bb", "default/dd"):
         place(root, f"/var/lib/containerd/{TASKS}/{name}").mkdir()
     answer = ask(root, "containers")
-    same(sorted(answer.column("id", "name", "image", "state", "pid", "privileged", "host_namespaces", "mounts",
+    same(sorted(answer.column("id", "name", "image", "state", "pid", "privileged", "host_namespaces",
+                              "mounts",
                               "capabilities")), [
         ("aa", "ops/debug", None, None, None, False, ["pid"], [], []),
         ("bb", "ops/debug/shell", "busybox:1", "running", 77, True, ["pid"], ["/var/log:/logs:ro"], []),
@@ -118,19 +122,23 @@ def test_podman_and_cri_o(root):
 
     def stored(store, file, name, **metadata):
         write(root, f"{store}/{file}", json.dumps([{
-            "id": name * 2, "names": [name], "image": "f00", "layer": "top", "created": "2026-03-01T10:00:00+01:00",
+            "id": name * 2, "names": [name], "image": "f00", "layer": "top",
+            "created": "2026-03-01T10:00:00+01:00",
             "metadata": json.dumps({"image-name": "alpine:3", **metadata})}]))
     rootless = "/home/dev/.local/share/containers/storage/vfs-containers"
     stored(rootless, "containers.json", "a")
     write(root, f"{rootless}/aa/userdata/config.json",
           oci_spec(["top"], annotations={"io.podman.annotations.privileged": "TRUE"}))
     write(root, "/run/user/1000/containers/vfs-containers/aa/userdata/pidfile", "31")
-    write(root, "/etc/containers/storage.conf", '[storage]\n# graphroot = "/no"\ngraphroot = "/srv/c" # moved\n')
+    write(root, "/etc/containers/storage.conf",
+          '[storage]\n# graphroot = "/no"\ngraphroot = "/srv/c" # moved\n')
     stored("/srv/c/overlay-containers", "volatile-containers.json", "b", **{"pod-id": "p"})
-    write(root, "/run/containers/storage/overlay-containers/bb/userdata/config.json", oci_spec(["top"], ["/:/h"]))
+    write(root, "/run/containers/storage/overlay-containers/bb/userdata/config.json",
+          oci_spec(["top"], ["/:/h"]))
     stored("/var/lib/containers/storage/overlay-containers", "containers.json", "c")
     answer = ask(root, "containers")
     same(sorted(answer.column("name", "runtime", "owner", "pid", "privileged", "hints")), [
         ("a", "podman", "dev", 31, True, ["container_privileged"]),
         ("b", "cri-o", None, None, False, ["container_writes_host"]), ("c", "podman", None, None, None, [])])
-    same((set(answer.column("image", "created")), len(answer.gaps)), ({("alpine:3", "2026-03-01T09:00:00Z")}, 1))
+    same((set(answer.column("image", "created")), len(answer.gaps)),
+         ({("alpine:3", "2026-03-01T09:00:00Z")}, 1))

@@ -12,9 +12,11 @@ def test_every_record_and_gap_names_the_host(root):
                                      "192.0.2.7 port 22 ssh2\n")
     write(root, "/var/log/auth.log.2.gz", b"\x1f\x8b\x08\x00")
     answer = ask(root, "logins", "--with-host")
-    same((answer.column("host", "logged_host"), {gap["host"] for gap in answer.gaps}), ([('db,"1', "old")], {'db,"1'}))
+    same((answer.column("host", "logged_host"), {gap["host"] for gap in answer.gaps}),
+         ([('db,"1', "old")], {'db,"1'}))
     for command, form in (("logins", "csv"), ("timeline", "timesketch")):
-        header, *rows = csv.reader(io.StringIO(run(root, command, "--with-host", "--format", form).stdout.decode()))
+        header, *rows = csv.reader(io.StringIO(run(root, command, "--with-host", "--format",
+                                                   form).stdout.decode()))
         same((header.count("host"), {(len(row), row[header.index("host")]) for row in rows}),
              (1, {(len(header), 'db,"1')}))
     same(ask(root, "logins").column("host"), ["old"])
