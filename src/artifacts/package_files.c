@@ -4,6 +4,7 @@
 #include "artifacts/users.h"
 #include "hints/hints.h"
 #include "host/lines.h"
+#include "host/md5_batch.h"
 
 RECORD_DEFINE(PackageFile, PACKAGE_FILE_FIELDS, package_file_type, .name = "package_file",
               .doc = "A file that is not as its package installed it", .time_field = "ctime",
@@ -11,8 +12,22 @@ RECORD_DEFINE(PackageFile, PACKAGE_FILE_FIELDS, package_file_type, .name = "pack
 
 typedef enum { CONTENTS, TYPE, TARGET, MODE, USER, GROUP, CHANGE_KINDS } Change;
 
+/* Most of dpkg's files have an MD5 and no more. They wait, to be hashed two at a time. */
+typedef struct {
+    Slice package;
+    bool config, may_be_missing;
+    uint8_t type;
+    char digest[MD5_HEX_BYTES];
+} Waiting;
+
+enum { WAITING_MAX = 8192, WAITING_TEXT_BYTES = 128 * WAITING_MAX };
+
 typedef struct {
     PackageVisitor visitor;
+    Md5Job *jobs; /* NULL if the arena is too small. */
+    Waiting *waiting;
+    size_t waiting_count;
+    Text waiting_text;
     bool knows_names;
     Arena names_arena;
     Users users;
@@ -139,19 +154,11 @@ static void report(const Scan *scan, const Package *package, const ListedFile *f
     sink_put(scan->sink, &package_file_type, &record);
 }
 
-static void verify_file(Scan scan, PackageVisitor *visitor, const Package *package,
-                        const ListedFile *file)
+/* With `differs`, it is known to be a regular file whose contents do. */
+static void examine(Scan scan, Verifier *verifier, const Package *package, const ListedFile *file,
+                    bool differs)
 {
-    Verifier *const verifier = (Verifier *)visitor;
-    bool changed[CHANGE_KINDS] = {0};
-    if (file->is_scripted)
-        return;
-    /* Most of dpkg's files have a digest and no more, and hashing finds them as well as a stat. */
-    const bool hashed = file->digest.data && !file->mode.known && !file->size.known &&
-                        !file->user.data && !file->group.data &&
-                        compare_contents(&scan, file, PATH_NOFOLLOW, &changed[CONTENTS]) == OK;
-    if (hashed && !changed[CONTENTS])
-        return;
+    bool changed[CHANGE_KINDS] = {[CONTENTS] = differs};
     FileInfo info = {0};
     const Status status = host_stat(scan.host, file->path, PATH_NOFOLLOW, &info);
     if (status == ERR_ABSENT || status == ERR_BROKEN_LINK) {
@@ -171,7 +178,7 @@ static void verify_file(Scan scan, PackageVisitor *visitor, const Package *packa
                         : file->digest.data && info.type != FILE_REGULAR && info.type != FILE_LINK;
     if (info.type == FILE_LINK) {
         compare_link(&scan, file, changed);
-    } else if (info.type == FILE_REGULAR && !hashed && !changed[TYPE]) {
+    } else if (info.type == FILE_REGULAR && !differs && !changed[TYPE]) {
         changed[CONTENTS] = file->size.known && (uint64_t)file->size.value != info.size;
         if (file->digest.data && !changed[CONTENTS])
             scan_check(&scan, file->path, compare_contents(&scan, file, 0, &changed[CONTENTS]));
@@ -183,6 +190,52 @@ static void verify_file(Scan scan, PackageVisitor *visitor, const Package *packa
     report(&scan, package, file, &info, changed);
 }
 
+static void verify_waiting(Scan scan, Verifier *verifier)
+{
+    if (!scan.sink->enough)
+        host_md5_batch(scan.host, scan.arena, verifier->jobs, verifier->waiting_count);
+    for (size_t i = 0; i < verifier->waiting_count && !scan.sink->enough; i++) {
+        const Md5Job *const job = &verifier->jobs[i];
+        const Waiting *const waiting = &verifier->waiting[i];
+        if (job->status == OK && memcmp(job->hex, waiting->digest, MD5_HEX_BYTES) == 0)
+            continue;
+        const ListedFile file = {.path = job->path,
+                                 .type = waiting->type,
+                                 .digest = {waiting->digest, MD5_HEX_BYTES},
+                                 .digest_kind = HASH_MD5,
+                                 .config = waiting->config,
+                                 .may_be_missing = waiting->may_be_missing};
+        examine(scan, verifier, &(Package){.name = waiting->package}, &file, job->status == OK);
+    }
+    verifier->waiting_count = 0;
+    text_clear(&verifier->waiting_text);
+}
+
+static void verify_file(Scan scan, PackageVisitor *visitor, const Package *package,
+                        const ListedFile *file)
+{
+    Verifier *const verifier = (Verifier *)visitor;
+    if (file->is_scripted)
+        return;
+    if (!verifier->jobs || !file->digest.data || file->digest_kind != HASH_MD5 ||
+        file->mode.known || !slice_equal(package->manager, S("dpkg"))) {
+        examine(scan, verifier, package, file, false);
+        return;
+    }
+    Text *const text = &verifier->waiting_text;
+    if (verifier->waiting_count == WAITING_MAX ||
+        text->capacity - text->size < file->path.size + package->name.size)
+        verify_waiting(scan, verifier);
+    const size_t start = text->size;
+    text_add(text, package->name);
+    Waiting *const waiting = &verifier->waiting[verifier->waiting_count];
+    *waiting = (Waiting){
+        text_since(text, start), file->config, file->may_be_missing, (uint8_t)file->type, {0}};
+    memcpy(waiting->digest, file->digest.data, MD5_HEX_BYTES);
+    text_add(text, file->path);
+    verifier->jobs[verifier->waiting_count++].path = text_since(text, start + package->name.size);
+}
+
 void packages_verify(Scan scan)
 {
     TEXT_LOCAL(first, PATH_BYTES_MAX);
@@ -191,8 +244,13 @@ void packages_verify(Scan scan)
         .names_arena = arena_split(&scan.arena, arena_room(&scan.arena) / 8),
         .first_undigested = first,
     };
+    Arena batch = arena_split(&scan.arena, arena_room(&scan.arena) / 8);
+    verifier.waiting = ARENA_NEW(&batch, Waiting, WAITING_MAX);
+    if (verifier.waiting && text_reserve(&verifier.waiting_text, &batch, WAITING_TEXT_BYTES))
+        verifier.jobs = ARENA_NEW(&batch, Md5Job, WAITING_MAX);
     if (!package_databases_read(scan, &verifier.visitor))
         package_databases_gap(&scan);
+    verify_waiting(scan, &verifier);
     if (verifier.undigested)
         sink_gap(scan.sink, text_slice(&verifier.first_undigested), ERR_UNSUPPORTED,
                  "the database has no digest to compare it with (%zu such files in all)",

@@ -6,7 +6,29 @@ _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are copied as t
  * does not need `b` behind that wait. */
 #define SETTLE(value) __asm__("" : "+r"(value))
 
-static void compress(uint32_t state[4], const char *block)
+#define INLINE static inline __attribute__((always_inline))
+
+INLINE void step(uint32_t v[4], size_t round, uint32_t input, unsigned shift)
+{
+    const uint32_t b = v[1];
+    const uint32_t c = v[2];
+    const uint32_t d = v[3];
+    /* The second round's two halves share no bit, so they can be added apart. */
+    uint32_t sum = v[0] + input + (round == 1 ? c & ~d : 0);
+    uint32_t early = round == 1 ? d : round == 3 ? ~d : c ^ d;
+    SETTLE(sum);
+    SETTLE(early);
+    if (round < 2)
+        sum += round == 0 ? (b & early) ^ d : b & early;
+    else
+        sum += round == 2 ? b ^ early : (b | early) ^ c;
+    v[0] = d;
+    v[1] = b + (sum << shift | sum >> (32 - shift));
+    v[2] = b;
+    v[3] = c;
+}
+
+INLINE void compress(size_t lanes, uint32_t *const *states, const char *const *blocks)
 {
     static const uint32_t sines[64] = {
         0xd76aa478, 0xe8c7b756, 0x242070db, 0xc1bdceee, 0xf57c0faf, 0x4787c62a, 0xa8304613,
@@ -23,34 +45,38 @@ static void compress(uint32_t state[4], const char *block)
         {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
     static const uint8_t first_word[4] = {0, 1, 5, 0};
     static const uint8_t stride[4] = {1, 5, 3, 7};
-    uint32_t a = state[0];
-    uint32_t b = state[1];
-    uint32_t c = state[2];
-    uint32_t d = state[3];
+    uint32_t v[2][4];
+    for (size_t lane = 0; lane < lanes; lane++)
+        __builtin_memcpy(v[lane], states[lane], sizeof v[lane]);
 #pragma GCC unroll 64
     for (size_t i = 0; i < 64; i++) {
         const size_t round = i / 16;
-        uint32_t word = 0;
-        __builtin_memcpy(&word, block + 4 * ((first_word[round] + stride[round] * i) % 16), 4);
-        /* The second round's two halves share no bit, so they can be added apart. */
-        uint32_t sum = a + word + sines[i] + (round == 1 ? c & ~d : 0);
-        uint32_t early = round == 1 ? d : round == 3 ? ~d : c ^ d;
-        SETTLE(sum);
-        SETTLE(early);
-        if (round < 2)
-            sum += round == 0 ? (b & early) ^ d : b & early;
-        else
-            sum += round == 2 ? b ^ early : (b | early) ^ c;
-        const unsigned shift = shifts[round][i % 4];
-        a = d;
-        d = c;
-        c = b;
-        b += sum << shift | sum >> (32 - shift);
+        const size_t position = (first_word[round] + stride[round] * i) % 16;
+#pragma GCC unroll 2
+        for (size_t lane = 0; lane < lanes; lane++) {
+            uint32_t word = 0;
+            __builtin_memcpy(&word, blocks[lane] + 4 * position, 4);
+            step(v[lane], round, word + sines[i], shifts[round][i % 4]);
+        }
     }
-    state[0] += a;
-    state[1] += b;
-    state[2] += c;
-    state[3] += d;
+#pragma GCC unroll 8
+    for (size_t i = 0; i < 4 * lanes; i++)
+        states[i / 4][i % 4] += v[i / 4][i % 4];
+}
+
+void md5_add_pair(Md5 *first, Slice *first_bytes, Md5 *second, Slice *second_bytes)
+{
+    const size_t size =
+        slice_head(*first_bytes, second_bytes->size).size / MD5_BLOCK_BYTES * MD5_BLOCK_BYTES;
+    if (first->size % MD5_BLOCK_BYTES || second->size % MD5_BLOCK_BYTES)
+        return;
+    for (size_t at = 0; at < size; at += MD5_BLOCK_BYTES)
+        compress(2, (uint32_t *[]){first->state, second->state},
+                 (const char *[]){first_bytes->data + at, second_bytes->data + at});
+    first->size += size;
+    second->size += size;
+    *first_bytes = slice_skip(*first_bytes, size);
+    *second_bytes = slice_skip(*second_bytes, size);
 }
 
 void md5_begin(Md5 *hash)
@@ -66,7 +92,8 @@ void md5_add(Md5 *hash, Slice bytes)
         if (part.size < MD5_BLOCK_BYTES)
             memcpy(hash->block + held, part.data, part.size);
         if (held + part.size == MD5_BLOCK_BYTES)
-            compress(hash->state, held ? hash->block : part.data);
+            compress(1, (uint32_t *[]){hash->state},
+                     (const char *[]){held ? hash->block : part.data});
         hash->size += part.size;
         bytes = slice_skip(bytes, part.size);
     }
