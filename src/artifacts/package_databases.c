@@ -76,5 +76,5 @@ void package_scripts_scan(Scan scan, PackageScriptVisit visit, void *argument)
 {
     PackageVisitor visitor = {.script = visit, .script_argument = argument};
     rpm_read(scan, &visitor);
-    apk_read(scan, &visitor);
+    apk_scripts_read(scan, &visitor);
 }

@@ -9,6 +9,7 @@ void dpkg_read(Scan scan, PackageVisitor *visitor);
 void opkg_read(Scan scan, PackageVisitor *visitor);
 void rpm_read(Scan scan, PackageVisitor *visitor);
 void apk_read(Scan scan, PackageVisitor *visitor);
+void apk_scripts_read(Scan scan, const PackageVisitor *visitor);
 void pacman_read(Scan scan, PackageVisitor *visitor);
 
 void package_found(Scan scan, PackageVisitor *visitor, const Package *package);

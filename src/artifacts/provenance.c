@@ -108,6 +108,15 @@ static uint64_t hash_real_path(Host *host, Builder *builder, Slice path)
     return map_hash(text_slice(&real));
 }
 
+static Flag was_regular(const ListedFile *file)
+{
+    if (file->type != FILE_UNKNOWN)
+        return flag(file->type == FILE_REGULAR);
+    if (file->digest.size && !file->digests_link)
+        return FLAG_YES;
+    return file->seems_irregular ? FLAG_NO : FLAG_UNKNOWN;
+}
+
 static void add_file(Scan scan, PackageVisitor *visitor, const Package *package,
                      const ListedFile *file)
 {
@@ -122,10 +131,6 @@ static void add_file(Scan scan, PackageVisitor *visitor, const Package *package,
     builder->is_full = index->count == index->capacity || index->names.overflow;
     if (builder->is_full)
         return;
-    Flag was_regular =
-        file->seems_irregular || file->digest.size ? flag(file->digest.size) : FLAG_UNKNOWN;
-    if (file->type != FILE_UNKNOWN)
-        was_regular = flag(file->type == FILE_REGULAR);
     const uint64_t hash = hash_real_path(scan.host, builder, file->path);
     uint32_t *const bucket = &index->buckets[hash % BUCKETS];
     index->entries[index->count++] = (IndexEntry){
@@ -134,7 +139,7 @@ static void add_file(Scan scan, PackageVisitor *visitor, const Package *package,
         .next = *bucket & ENTRIES_MAX,
         .digest_kind = (file->digest.size ? file->digest_kind : HASH_KINDS) & 7,
         .config = file->config,
-        .was_regular = was_regular & 3,
+        .was_regular = was_regular(file) & 3,
         /* A link or directory that is a regular file now needs no hashing. */
         .verdict =
             (file->type > FILE_REGULAR && !file->may_change && !file->digest.size ? DIFFERENT

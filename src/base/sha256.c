@@ -1,5 +1,88 @@
 #include "base/sha256.h"
 
+#ifdef __x86_64__
+enum { BLOCK_BYTES = 64 };
+
+typedef uint32_t Words __attribute__((vector_size(16)));
+typedef int Signed __attribute__((vector_size(16)));
+typedef char Octets __attribute__((vector_size(16)));
+
+static uint32_t cpuid(uint32_t leaf, size_t index)
+{
+    uint32_t r[4];
+    __asm__("cpuid" : "=a"(r[0]), "=b"(r[1]), "=c"(r[2]), "=d"(r[3]) : "a"(leaf), "c"(0));
+    return r[index];
+}
+
+static bool has_sha_instructions(void)
+{
+    static int8_t known; /* Asking is slow in a virtual machine. */
+    if (!known)
+        known = cpuid(0, 0) >= 7 && (cpuid(7, 1) >> 29 & 1) ? 1 : -1;
+    return known > 0;
+}
+
+/* The instructions keep the state as (f, e, b, a) and (h, g, d, c), and do two rounds each. */
+__attribute__((target("sha,sse4.1"))) static void compress(uint32_t state[8], Slice blocks)
+{
+    static const uint32_t roots[64] = {
+        0x428a2f98, 0x71374491, 0xb5c0fbcf, 0xe9b5dba5, 0x3956c25b, 0x59f111f1, 0x923f82a4,
+        0xab1c5ed5, 0xd807aa98, 0x12835b01, 0x243185be, 0x550c7dc3, 0x72be5d74, 0x80deb1fe,
+        0x9bdc06a7, 0xc19bf174, 0xe49b69c1, 0xefbe4786, 0x0fc19dc6, 0x240ca1cc, 0x2de92c6f,
+        0x4a7484aa, 0x5cb0a9dc, 0x76f988da, 0x983e5152, 0xa831c66d, 0xb00327c8, 0xbf597fc7,
+        0xc6e00bf3, 0xd5a79147, 0x06ca6351, 0x14292967, 0x27b70a85, 0x2e1b2138, 0x4d2c6dfc,
+        0x53380d13, 0x650a7354, 0x766a0abb, 0x81c2c92e, 0x92722c85, 0xa2bfe8a1, 0xa81a664b,
+        0xc24b8b70, 0xc76c51a3, 0xd192e819, 0xd6990624, 0xf40e3585, 0x106aa070, 0x19a4c116,
+        0x1e376c08, 0x2748774c, 0x34b0bcb5, 0x391c0cb3, 0x4ed8aa4a, 0x5b9cca4f, 0x682e6ff3,
+        0x748f82ee, 0x78a5636f, 0x84c87814, 0x8cc70208, 0x90befffa, 0xa4506ceb, 0xbef9a3f7,
+        0xc67178f2};
+    const Octets swapped = {3, 2, 1, 0, 7, 6, 5, 4, 11, 10, 9, 8, 15, 14, 13, 12};
+    Words one = {state[5], state[4], state[1], state[0]};
+    Words two = {state[7], state[6], state[3], state[2]};
+    for (; blocks.size; blocks = slice_skip(blocks, BLOCK_BYTES)) {
+        const Words before[2] = {one, two};
+        Words w[4];
+        __builtin_memcpy(w, blocks.data, sizeof w);
+#pragma GCC unroll 16
+        for (size_t i = 0; i < 16; i++) {
+            Words *const now = &w[i % 4];
+            if (i < 4) {
+                *now = (Words)__builtin_ia32_pshufb128((Octets)*now, swapped);
+            } else {
+                const Words older = w[(i + 2) % 4];
+                const Words last = w[(i + 3) % 4];
+                *now = (Words)__builtin_ia32_sha256msg1((Signed)*now, (Signed)w[(i + 1) % 4]) +
+                       (Words){older[1], older[2], older[3], last[0]};
+                *now = (Words)__builtin_ia32_sha256msg2((Signed)*now, (Signed)last);
+            }
+            Words input;
+            __builtin_memcpy(&input, roots + 4 * i, sizeof input);
+            input += *now;
+            two = (Words)__builtin_ia32_sha256rnds2((Signed)two, (Signed)one, (Signed)input);
+            input = (Words){input[2], input[3], input[2], input[3]};
+            one = (Words)__builtin_ia32_sha256rnds2((Signed)one, (Signed)two, (Signed)input);
+        }
+        one += before[0];
+        two += before[1];
+    }
+    memcpy(state, (uint32_t[]){one[3], one[2], two[3], two[2], one[1], one[0], two[1], two[0]},
+           SHA256_BYTES);
+}
+
+/* Returns what is left for BearSSL, which also holds the parts of blocks. */
+static Slice add_by_hardware(br_sha256_context *context, Slice bytes)
+{
+    if (bytes.size < 2 * (size_t)BLOCK_BYTES || !has_sha_instructions())
+        return bytes;
+    const size_t lead = (BLOCK_BYTES - context->count % BLOCK_BYTES) % BLOCK_BYTES;
+    const size_t size = (bytes.size - lead) / BLOCK_BYTES * BLOCK_BYTES;
+    br_sha256_update(context, bytes.data, lead);
+    compress(context->val, (Slice){bytes.data + lead, size});
+    context->count += size;
+    return slice_skip(bytes, lead + size);
+}
+#endif
+
 void sha256_begin(Sha256 *hash)
 {
     br_sha256_init(&hash->context);
@@ -7,6 +90,9 @@ void sha256_begin(Sha256 *hash)
 
 void sha256_add(Sha256 *hash, Slice bytes)
 {
+#ifdef __x86_64__
+    bytes = add_by_hardware(&hash->context, bytes);
+#endif
     br_sha256_update(&hash->context, bytes.data, bytes.size);
 }
 

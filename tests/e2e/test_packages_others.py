@@ -146,7 +146,7 @@ def test_rpm_packages_that_are_only_in_the_write_ahead_log(root):
         shutil.copy(root.parent / name, place(root, f"/usr/lib/sysimage/rpm/{name}"))
     database.close()
     link(root, "/var/lib/rpm", "../../usr/lib/sysimage/rpm")
-    same(ask(root, "packages").column("name", "source"), [("two", "/var/lib/rpm/rpmdb.sqlite-wal")])
+    same(ask(root, "packages").column("name", "source"), [("two", "/usr/lib/sysimage/rpm/rpmdb.sqlite-wal")])
     same(changes(root), [("/opt/two", "modified")])
     same(sorted(os.listdir(root / "var/lib/rpm")), ["rpmdb.sqlite", "rpmdb.sqlite-wal"])
 
@@ -209,14 +209,14 @@ def test_apk(root):
 
 def test_public_apk_databases(root):
     write(root, "/etc/passwd")
-    for sample, count, first in [("syft-installed", 14, ("alpine-baselayout-data", "3.2.0-r22")),
-                                 ("syft-extra-file-attributes", 1, ("openjdk8-jre", "8.212.04-r0"))]:
+    for sample, count, files, first in [("syft-installed", 14, 105, ("alpine-baselayout-data", "3.2.0-r22")),
+                                        ("syft-extra-file-attributes", 1, 1, ("openjdk8-jre", "8.212.04-r0"))]:
         data = corpus(f"apk/{sample}")
         write(root, "/lib/apk/db/installed", data)
         found = ask(root, "packages")
         same((len(found), found.column("name", "version")[0], found.gaps), (count, first, []))
-        listed = data.count(b"\nR:") + data.count(b"\nF:")
-        assert listed - 3 <= len(changes(root)) <= listed  # /etc, /lib and /lib/apk are there.
+        directories = {"/" + line[2:] for line in data.decode().splitlines() if line.startswith("F:")}
+        same(sum(path not in directories for path, _ in changes(root)), files)
 
 
 def test_opkg(root):

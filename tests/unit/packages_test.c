@@ -107,13 +107,15 @@ TEST(rpm_values_stop_at_the_end_of_the_store)
 
 TEST(credential_names_match_at_either_end)
 {
-    for (Slice rest = S("/etc/shadow /etc/shadow.list /etc/shadow.s /etc/shadow.ss /a/b.key /a/b-key.pem "
-                        "/a/.env.x /a/.shadow.swp /proc/1/environ /a/.ssh/id_x /run/secrets/x "
-                        "/a/.aws/sso/cache/b/c /a/application_default_credentials.json");
+    for (Slice rest =
+             S("/etc/shadow /etc/shadow.list /etc/shadow.s /etc/shadow.ss /a/b.key /a/b-key.pem "
+               "/a/.env.x /a/.shadow.swp /proc/1/environ /a/.ssh/id_x /run/secrets/x "
+               "/a/.aws/sso/cache/b/c /a/application_default_credentials.json");
          rest.size;)
         CHECK(credential_path(slice_take_word(&rest)));
-    for (Slice rest = S("/a/shadow.service /a/shadow.svg /a/shadow.h /a/bkey.pem /a/environ /a/id_x "
-                        "/xrun/secrets/x /run/secrets /usr/lib/opkg/info/shadow.list /");
+    for (Slice rest =
+             S("/a/shadow.service /a/shadow.svg /a/shadow.h /a/bkey.pem /a/environ /a/id_x "
+               "/xrun/secrets/x /run/secrets /usr/lib/opkg/info/shadow.list /");
          rest.size;)
         CHECK(!credential_path(slice_take_word(&rest)));
 }
