@@ -49,12 +49,6 @@ static bool is_wrapping(Slice command)
            slice_matches(command, S("marcinDELIMITER????????"));
 }
 
-/* The preamble runs too, so a line of it that has a hint is shown. */
-static bool is_preamble(const Persistence *entry, Preamble preamble)
-{
-    return entry->line.value <= preamble.last_line && hints_level(entry->hints) == LEVEL_NONE;
-}
-
 void read_at_job(Survey *survey, Scan scan, Slice path, Persistence entry)
 {
     const Preamble preamble = find_preamble(scan, path);
@@ -79,10 +73,14 @@ void read_at_job(Survey *survey, Scan scan, Slice path, Persistence entry)
         return;
     bool any = false;
     for (Persistence line = entry; script_next(&script, &line);) {
-        if (is_preamble(&line, preamble) || is_wrapping(line.command))
+        if (is_wrapping(line.command))
             continue;
-        persistence_put(&scan, &line);
-        any = true;
+        /* The preamble runs too, so a line of it that has a hint is shown. */
+        const bool in_preamble = line.line.value <= preamble.last_line;
+        if (!in_preamble && entry.enabled != FLAG_NO)
+            hints_add(&line.hints, HINT_at_job);
+        script_put(&scan, &script, &line, in_preamble);
+        any |= !in_preamble;
     }
     lines_close(&script.lines);
     if (!any) {

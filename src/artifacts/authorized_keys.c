@@ -3,6 +3,7 @@
 #include "formats/ssh_key.h"
 #include "formats/sshd_config.h"
 #include "hints/command.h"
+#include "hints/places.h"
 #include "host/walk.h"
 
 #define DEFAULT_FILES ".ssh/authorized_keys .ssh/authorized_keys2"
@@ -22,7 +23,7 @@ static void read_options(Slice options, Text *buffer, Persistence *entry)
     while (options.size) {
         const Slice name = ssh_key_take_option(&options, &value);
         const bool is_command = slice_equal_nocase(name, S("command"));
-        if (is_command || slice_equal_nocase(name, S("environment")))
+        if (slice_equal_nocase(name, S("environment")))
             hints_merge(&entry->hints, command_hints(text_slice(&value)));
         if (is_command) {
             entry->command = text_slice(&value);
@@ -30,6 +31,41 @@ static void read_options(Slice options, Text *buffer, Persistence *entry)
                 (Text){.data = value.data + value.size, .capacity = value.capacity - value.size};
         }
     }
+}
+
+/* The number of the last line that holds a key, if the file was changed over a day after it was
+ * made, and 0 otherwise. Adding to the end is the likeliest change. */
+static int64_t find_late_line(Scan scan, const Lines *opened, Text buffer)
+{
+    const FileInfo *const info = &opened->stream.file.info;
+    Sink quiet = sink_discarding();
+    scan.sink = &quiet;
+    Lines lines;
+    int64_t last = 0;
+    if (!info->birth_time.known ||
+        time_seconds(info->mtime) - time_seconds(info->birth_time) < SECONDS_PER_DAY ||
+        !scan_lines(&scan, opened->path, 0, &lines))
+        return 0;
+    SshKey key;
+    for (Line line; lines_next(&lines, &line);)
+        last = ssh_key_parse(line.text, &buffer, &key) == SSH_KEY ? line.number : last;
+    lines_close(&lines);
+    return last;
+}
+
+static bool is_root(const Survey *survey, Slice user)
+{
+    const PasswdEntry *const account = users_find(&survey->users, user);
+    return account && account->uid.known && account->uid.value == 0;
+}
+
+/* Keys are kept in .ssh, or by the administrator under /etc or a directory named for them. */
+static bool is_unusual_file(Slice path)
+{
+    return place_is_staging(path) ||
+           !(slice_matches(path, S("*/.ssh/authorized_keys*")) ||
+             (slice_matches_any(path, "/etc/ssh* /etc/dropbear/* */authorized_keys*") &&
+              !slice_contains(path, S("/."))));
 }
 
 static void read_keys(Scan scan, Slice path, void *argument)
@@ -44,6 +80,9 @@ static void read_keys(Scan scan, Slice path, void *argument)
     const bool wanted =
         map_first_sight(&search->files_read, &search->survey->seen_arena, file.source) ||
         !search->only_unread;
+    const int64_t late_line = find_late_line(scan, &lines, buffer);
+    if (file.enabled != FLAG_NO && is_unusual_file(file.source))
+        hints_add(&file.hints, HINT_unusual_key_file);
     for (Line line; wanted && lines_next(&lines, &line);) {
         SshKey key;
         const SshKeyLine kind = ssh_key_parse(line.text, &buffer, &key);
@@ -60,6 +99,9 @@ static void read_keys(Scan scan, Slice path, void *argument)
         entry.key_comment = key.comment;
         if (!key.type_is_known && !entry.note.data)
             entry.note = S("an unknown type of key; the fingerprint is of all its bytes");
+        if (line.number == late_line && file.enabled != FLAG_NO)
+            hints_add(&entry.hints, is_root(search->survey, file.user) ? HINT_root_key_added_later
+                                                                       : HINT_key_added_later);
         read_options(key.options, &buffer, &entry);
         persistence_put(&scan, &entry);
     }

@@ -1,5 +1,5 @@
 /* Crontabs and the anacrontab. */
-#include "artifacts/survey.h"
+#include "artifacts/script_lines.h"
 #include "formats/crontab.h"
 #include "formats/secrets.h"
 #include "hints/command.h"
@@ -33,7 +33,6 @@ static void describe_variable(const CronEntry *parsed, Text *buffer, Persistence
     entry->mechanism = S("cron_variable");
     entry->name = parsed->name;
     entry->command = text_slice(buffer);
-    entry->hints = command_hints(entry->command);
 }
 
 static void describe_anacron_job(const CronEntry *parsed, Text *buffer, Persistence *entry)
@@ -47,7 +46,6 @@ static void describe_anacron_job(const CronEntry *parsed, Text *buffer, Persiste
     entry->name = parsed->name;
     entry->schedule = text_slice(buffer);
     entry->command = parsed->text;
-    entry->hints = command_hints(entry->command);
 }
 
 static void describe_job(const CronEntry *parsed, Text *buffer, Persistence *entry)
@@ -57,7 +55,6 @@ static void describe_job(const CronEntry *parsed, Text *buffer, Persistence *ent
     entry->schedule = parsed->schedule;
     entry->command = split.command;
     entry->input = split.input;
-    entry->hints = command_hints(split.command);
     if (!split.input.data)
         return;
     /* BusyBox's cron gives "%" no meaning, and a shell runs its input. */
@@ -77,9 +74,11 @@ static void read_table(Survey *survey, Scan scan, Slice path, Persistence file, 
 {
     Text buffer;
     Lines lines;
-    if (!survey_reserve(&scan, path, &buffer, LINE_BYTES_MAX + PUNCTUATION_BYTES) ||
+    Variables *const variables = script_variables(&scan, path);
+    if (!variables || !survey_reserve(&scan, path, &buffer, LINE_BYTES_MAX + PUNCTUATION_BYTES) ||
         !survey_open(survey, &scan, path, &file, &lines))
         return;
+    bool sets_home = false;
     for (Line line; lines_next(&lines, &line);) {
         CronEntry parsed;
         Persistence entry = file;
@@ -95,8 +94,14 @@ static void read_table(Survey *survey, Scan scan, Slice path, Persistence file, 
             describe_anacron_job(&parsed, &buffer, &entry);
         else if (kind == CRON_JOB)
             describe_job(&parsed, &buffer, &entry);
+        /* Each job has a shell of its own, in the home of its user. */
+        variables_set(variables, S("PWD"), NO_SLICE);
+        if (!sets_home)
+            variables_set(variables, S("HOME"), NO_SLICE);
+        sets_home |= kind == CRON_VARIABLE && slice_equal(parsed.name, S("HOME"));
         if (entry.command.data)
-            persistence_put(&scan, &entry);
+            persistence_draft(&scan,
+                              (Draft){&entry, .runs = entry.command, .variables = variables});
     }
     lines_close(&lines);
 }

@@ -1,5 +1,5 @@
-/* The places where one file stands for itself, and the order in which mechanisms are read. */
-#include "artifacts/survey.h"
+/* The walk over the table of places, and the order in which mechanisms are read. */
+#include "artifacts/persistence_places.h"
 #include "host/walk.h"
 
 RECORD_DEFINE(Persistence, PERSISTENCE_FIELDS, persistence_type, .name = "persistence",
@@ -8,83 +8,6 @@ RECORD_DEFINE(Persistence, PERSISTENCE_FIELDS, persistence_type, .name = "persis
                          "enabled? hints");
 
 enum { SEEN_BYTES_MAX = 2 * 1024 * 1024 };
-
-typedef enum {
-    ACTIVE = 1 << 0,     /* Being there is enough to be in effect, but for the rules below. */
-    CRON_NAMES = 1 << 1, /* Cron and run-parts pass over some names. */
-    EXECUTABLE = 1 << 2,
-    ONLY_SH = 1 << 3,
-} PlaceRules;
-
-typedef struct {
-    const char *mechanism;
-    SourceReader *read;
-    const char *patterns; /* For scan_glob, separated by spaces. "~" is every home. */
-    unsigned rules;
-    const char *user, *schedule;
-    const char *except; /* Paths that are something else. */
-} PersistencePlace;
-
-#define PERIODIC(period, paths) \
-    { \
-        "cron", read_script, paths, ACTIVE | CRON_NAMES | EXECUTABLE, "root", period, NULL \
-    }
-
-static const PersistencePlace places[] = {
-    {"cron", read_system_crontab, "/etc/crontab", .rules = ACTIVE},
-    {"cron", read_system_crontab, "/etc/cron.d/*", .rules = ACTIVE | CRON_NAMES},
-    {"cron", read_user_crontab,
-     "/etc/crontabs/* /var/spool/cron/* /var/spool/cron/crontabs/* /var/spool/cron/tabs/*", ACTIVE,
-     .except = "*/crontabs/cron.update"},
-    PERIODIC("every 15 minutes", "/etc/periodic/15min/*"),
-    PERIODIC("hourly", "/etc/cron.hourly/* /etc/periodic/hourly/*"),
-    PERIODIC("daily", "/etc/cron.daily/* /etc/periodic/daily/*"),
-    PERIODIC("weekly", "/etc/cron.weekly/* /etc/periodic/weekly/*"),
-    PERIODIC("monthly", "/etc/cron.monthly/* /etc/periodic/monthly/*"),
-    PERIODIC("yearly", "/etc/cron.yearly/*"),
-    {"anacron", read_anacrontab, "/etc/anacrontab", ACTIVE, .user = "root"},
-    {"at", read_at_job,
-     "/var/spool/cron/atjobs/* /var/spool/at/* /var/spool/atjobs/* /var/spool/atd/*", ACTIVE,
-     .except = "*/.SEQ */.lockfile"},
-
-    {"rc_local", read_command_list,
-     "/etc/rc.d/rc.local /etc/rc.local /etc/init.d/boot.local /etc/init.d/after.local "
-     "/etc/local.d/*.start",
-     ACTIVE | EXECUTABLE, "root", .schedule = "boot"},
-    {"rc_local", read_command_list, "/etc/init.d/halt.local /etc/local.d/*.stop",
-     ACTIVE | EXECUTABLE, "root", .schedule = "shutdown"},
-    {"init_script", read_script,
-     "/etc/rc?.d/S* /etc/rc.d/rc?.d/S* /etc/rc.d/S* /etc/init.d/S[0-9][0-9]* /etc/runlevels/*/*",
-     ACTIVE, "root", .schedule = "boot"},
-    {"init_script", read_script,
-     "/etc/init.d/* /etc/rc.d/init.d/* /etc/rc?.d/K* /etc/rc.d/rc?.d/K* /etc/rc.d/K* "
-     "/etc/rc.common",
-     .user = "root", .schedule = "boot",
-     .except = "/etc/init.d/boot.local /etc/init.d/after.local /etc/init.d/halt.local"},
-
-    {"shell_profile", read_script, "/etc/profile.d/*", ACTIVE | ONLY_SH, .schedule = "login"},
-    {"shell_profile", read_script,
-     "/etc/profile /etc/profile.local /etc/zprofile /etc/zlogin /etc/csh.login "
-     "/etc/zsh/zprofile /etc/zsh/zlogin "
-     "~/.profile ~/.bash_profile ~/.bash_login ~/.zprofile ~/.zlogin ~/.login",
-     .schedule = "login"},
-    {"shell_profile", read_script,
-     "/etc/bash.bashrc /etc/bash.bashrc.local /etc/bashrc /etc/bash/bashrc "
-     "/etc/bash_completion.d/* "
-     "/etc/zsh/* /etc/zshenv /etc/zshrc /etc/csh.cshrc /etc/ksh.kshrc /etc/fish/config.fish "
-     "/etc/fish/conf.d/* ~/.bashrc ~/.bashrc.d/* ~/.bash_aliases ~/.zshenv ~/.zshrc ~/.cshrc "
-     "~/.tcshrc ~/.kshrc ~/.shrc ~/.config/fish/config.fish ~/.config/fish/conf.d/*",
-     .schedule = "shell start", .except = "/etc/zsh/zprofile /etc/zsh/zlogin /etc/zsh/zlogout"},
-    {"shell_profile", read_script,
-     "/etc/bash.bash_logout /etc/zlogout /etc/zsh/zlogout /etc/csh.logout "
-     "~/.bash_logout ~/.zlogout ~/.logout",
-     .schedule = "logout"},
-    {"shell_profile", read_script, "/etc/skel/.*rc /etc/skel/.*profile /etc/skel/.*log[io]*",
-     .schedule = "new accounts"},
-
-    {"ssh_config", read_command_list, "/etc/ssh/sshrc ~/.ssh/rc", .schedule = "ssh login"},
-    {"ld_preload", read_preloads, "/etc/ld.so.preload", ACTIVE, .schedule = "every program"},
-};
 
 typedef struct {
     Survey *survey;
@@ -124,33 +47,51 @@ static void visit_file(Scan scan, Slice path, void *argument)
 {
     const Visit *const visit = argument;
     const PersistencePlace *const place = visit->place;
-    if (slice_matches_any(path, place->except))
-        return;
-    Persistence entry = {.mechanism = slice_of(place->mechanism),
-                         .user = visit->user,
-                         .schedule = slice_of(place->schedule)};
+    for (Slice rest = slice_skip(place->patterns, slice_find(place->patterns, S(" !")));
+         rest.size;) {
+        if (slice_matches(path, slice_skip(slice_take_word(&rest), 1)))
+            return;
+    }
+    Persistence entry = {
+        .mechanism = place->mechanism, .user = visit->user, .schedule = place->schedule};
     judge_activity(&scan, path, place->rules, &entry);
-    place->read(visit->survey, scan, path, entry);
+    if (place->read)
+        place->read(visit->survey, scan, path, entry);
+    else
+        read_settings(visit->survey, scan, path, entry, place->pick);
 }
 
 /* Without a home, the system's places. */
-static void visit_places(Scan scan, Slice user, Slice home, void *survey)
+static void visit_places(Scan scan, Slice user, Slice home, void *argument)
 {
-    for (const PersistencePlace *place = places; place < places + COUNT_OF(places); place++) {
-        Visit visit = {survey, place, home.data ? user : slice_of(place->user)};
-        for (Slice rest = slice_of(place->patterns); rest.size && !scan.sink->enough;) {
+    Survey *const survey = argument;
+    PersistencePlace place;
+    survey->home = home;
+    for (size_t i = 0; places_get(i, &place); i++) {
+        Visit visit = {survey, &place, home.data ? user : place.user};
+        survey->rules = place.rules;
+        survey->keys = place.keys;
+        for (Slice rest = place.patterns; rest.size && !scan.sink->enough;) {
             Slice pattern = slice_take_word(&rest);
-            if (slice_eat(&pattern, home.data ? S("~/") : S("/")))
+            if (slice_eat(&pattern, home.data ? S("~/") : S("/"))) {
                 scan_glob(scan, home.data ? home : S("/"), pattern, visit_file, &visit);
+            } else if (!home.data && slice_eat(&pattern, S("%/"))) {
+                for (Slice roots = S(CONFIGURATION_ROOTS); roots.size;)
+                    scan_glob(scan, slice_take_word(&roots), pattern, visit_file, &visit);
+            }
         }
     }
+    survey->rules = 0;
+    survey->home = NO_SLICE;
 }
 
 void survey_all(Scan scan)
 {
+    provenance_begin(&scan);
     Survey survey = {.users = users_load(&scan)};
     const size_t share = arena_room(&scan.arena) / 8;
     survey.seen_arena = arena_split(&scan.arena, share < SEEN_BYTES_MAX ? share : SEEN_BYTES_MAX);
+    survey_begin(&survey, &scan);
     visit_places(scan, NO_SLICE, NO_SLICE, &survey);
     users_each_home(scan, &survey.users, visit_places, &survey);
     survey_units(&survey, scan);

@@ -5,8 +5,8 @@
 
 #define PERSISTENCE_FIELDS(X, R) \
     X(R, Slice, mechanism, \
-      "cron, cron_variable, anacron, at, systemd, systemd_timer, authorized_keys, ssh_config, " \
-      "rc_local, init_script, shell_profile or ld_preload") \
+      "cron, at, systemd, authorized_keys, shell_profile, pam, udev and the others that " \
+      "docs/persistence.md lists") \
     X(R, Slice, name, "The unit, job, script or variable") \
     X(R, Slice, user, "Whom it runs as or lets in; unknown where that is anyone") \
     X(R, Slice, schedule, "When it runs, in the mechanism's own terms") \
@@ -14,7 +14,8 @@
     X(R, Slice, input, "What cron feeds to the command's standard input") \
     X(R, Slice, setting, "The directive that holds the command, such as ExecStartPre") \
     X(R, Flag, enabled, "Whether the host is set up to use it") \
-    X(R, Slice, note, "Why it is not in effect, or what else is odd about it") \
+    X(R, Slice, note, \
+      "Why it is not in effect, or the file, line and text that a hint comes from") \
     X(R, Slice, key_type, "The key's algorithm") \
     X(R, Slice, key_fingerprint, "As ssh-keygen -l prints it") \
     X(R, Slice, key_options, "The options before the key") \
@@ -23,6 +24,11 @@
     X(R, Slice, via, "Where that file was found, if through a link") \
     X(R, Number, line, "Where the entry starts; unknown if it is the whole file") \
     X(R, Time, mtime, "When that file was last modified") \
+    X(R, Time, ctime, "When its inode last changed, which touch cannot set") \
+    X(R, Slice, package, "The package that owns that file") \
+    X(R, Slice, provenance, "Of that file: unpackaged, packaged, unchanged or modified") \
+    X(R, Slice, target, "The program, script or library that it runs, with links resolved") \
+    X(R, Slice, target_provenance, "Of the target") \
     X(R, Hints, hints, "Reasons to look closer")
 RECORD_DECLARE(Persistence, PERSISTENCE_FIELDS, persistence_type);
 

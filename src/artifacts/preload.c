@@ -14,7 +14,7 @@ void read_preloads(Survey *survey, Scan scan, Slice path, Persistence entry)
             for (Slice libraries = slice_take_word(&words); libraries.size;) {
                 entry.command = slice_take_field(&libraries, ':');
                 if (entry.command.size)
-                    persistence_put(&scan, &entry);
+                    persistence_draft(&scan, (Draft){&entry, .loads = entry.command});
             }
         }
     }

@@ -1,12 +1,36 @@
 #include "artifacts/script_lines.h"
 
-#include "hints/command.h"
+Variables *script_variables(Scan *scan, Slice path)
+{
+    Variables *const variables = ARENA_NEW(&scan->arena, Variables, 1);
+    scan_check(scan, path, variables ? OK : ERR_MEMORY);
+    return variables;
+}
+
+static bool prepare(Scan *scan, Slice path, ScriptLines *script)
+{
+    script->secrets = (SecretContext){0};
+    script->state = (Script){.language = LANGUAGE_SHELL};
+    script->variables = script_variables(scan, path);
+    return script->variables && survey_reserve(scan, path, &script->joined, LINE_BYTES_MAX);
+}
 
 bool script_open(Survey *survey, Scan *scan, Slice path, Persistence *entry, ScriptLines *script)
 {
-    script->secrets = (SecretContext){0};
-    return survey_reserve(scan, path, &script->joined, LINE_BYTES_MAX) &&
-           survey_open(survey, scan, path, entry, &script->lines);
+    return prepare(scan, path, script) && survey_open(survey, scan, path, entry, &script->lines);
+}
+
+bool script_open_plainly(Scan *scan, Slice path, ScriptLines *script)
+{
+    return prepare(scan, path, script) && scan_lines(scan, path, 0, &script->lines);
+}
+
+void script_put(const Scan *scan, ScriptLines *script, const Persistence *entry,
+                bool only_if_hinted)
+{
+    persistence_draft(scan,
+                      (Draft){entry, .runs = entry->command, .script = &script->state,
+                              .variables = script->variables, .only_if_hinted = only_if_hinted});
 }
 
 static bool eat_continuation(Slice *line)
@@ -23,6 +47,7 @@ static bool join_next(ScriptLines *script, Number *first_line)
     text_clear(&script->joined);
     *first_line = NO_NUMBER;
     for (Line line; lines_next(&script->lines, &line);) {
+        script->offset = line.offset;
         const Slice start = slice_trim_start(line.text);
         if (!first_line->known && (start.size == 0 || start.data[0] == '#'))
             continue;
@@ -53,10 +78,10 @@ bool script_next(ScriptLines *script, Persistence *entry)
 {
     while (join_next(script, &entry->line)) {
         entry->command = slice_trim(text_slice(&script->joined));
-        entry->hints = command_hints(entry->command);
         /* Alone in a record, a line of a private key would not be recognised. */
         const bool in_key = script->secrets.in_key_block;
-        secrets_find(&script->secrets, entry->command, SECRETS_TEXT, ignore_secret, NULL);
+        if (in_key || slice_contains(entry->command, S("--")))
+            secrets_find(&script->secrets, entry->command, SECRETS_TEXT, ignore_secret, NULL);
         if (in_key && !slice_contains(entry->command, S(" ")))
             entry->command = S(REDACTED);
         if (entry->command.size)

@@ -1,6 +1,5 @@
 /* Scripts that the host runs by itself: rc.local, init and periodic scripts, shell profiles. */
 #include "artifacts/script_lines.h"
-#include "hints/hints.h"
 #include "hints/places.h"
 
 /* A link left in a run level by a removed package starts nothing. */
@@ -11,22 +10,18 @@ static bool is_stale_link(Scan scan, Slice path)
            slice_matches_any(path_parent(host_resolved(scan.host)), "/etc/init.d /etc/rc.d/init.d");
 }
 
-/* False if the file's lines are not worth reading. */
-static bool holds_text(Scan scan, Persistence *entry)
+/* Sets the language, which is none if the file's lines are not worth reading. */
+static void identify(Scan scan, Persistence *entry, Script *script)
 {
-    TEXT_LOCAL(head, CONTENT_HEAD_BYTES);
-    host_read_file(scan.host, entry->source, 0, &head);
-    const Content content = content_identify(text_slice(&head), NULL);
-    if (content.is_text || head.size == 0 || slice_starts(text_slice(&head), S("#!")))
-        return true;
-    if (!entry->note.data)
+    script_language(scan, entry->source, &script->language);
+    if (script->language < LANGUAGE_SHELL && !entry->note.data)
         entry->note = S("a binary file, not a script");
-    if (!content.is_program)
+    if (script->language == LANGUAGE_NONE)
         sink_gap(scan.sink, entry->source, ERR_UNSUPPORTED,
-                 "holds %s, not text, so it was not searched for commands", content.type);
-    return false;
+                 "is neither text nor a program, so it was not searched for commands");
 }
 
+/* The hints that `entry` comes with are the whole file's. */
 static void read_commands(Survey *survey, Scan scan, Slice path, Persistence entry, bool every_line)
 {
     ScriptLines script;
@@ -34,20 +29,31 @@ static void read_commands(Survey *survey, Scan scan, Slice path, Persistence ent
     if (is_stale_link(scan, path) || !script_open(survey, &scan, path, &entry, &script))
         return;
     entry.name = path_name(entry.source);
-    const bool text = holds_text(scan, &entry);
-    const bool staged = place_is_staging(entry.source);
-    if (!every_line || !text || staged) {
-        Persistence whole = entry;
-        whole.command = entry.source;
-        if (staged)
-            hints_add(&whole.hints, HINT_runs_from_temp_dir);
-        persistence_put(&scan, &whole);
+    if (survey->rules & INSTALLER) {
+        const size_t dot = slice_find_last(entry.name, S("."));
+        Slice package = slice_head(entry.name, dot);
+        entry.package = dot == NOT_FOUND ? NO_SLICE : slice_take_field(&package, ':');
     }
-    while (text && script_next(&script, &entry)) {
-        if (every_line || hints_level(entry.hints) != LEVEL_NONE)
-            persistence_put(&scan, &entry);
+    identify(scan, &entry, &script.state);
+    script.state.is_sourced = survey->rules & SOURCED;
+    const bool text = script.state.language >= LANGUAGE_SHELL;
+    if (!(every_line || survey->rules & HINTED) || !text || place_is_staging(entry.source)) {
+        entry.command = entry.source;
+        persistence_draft(&scan, (Draft){&entry, .loads = entry.source});
     }
+    entry.hints = (Hints){0};
+    while (text && script_next(&script, &entry))
+        script_put(&scan, &script, &entry, !every_line);
     lines_close(&script.lines);
+}
+
+void read_name(Survey *survey, Scan scan, Slice path, Persistence entry)
+{
+    if (!survey_stat(survey, &scan, path, &entry))
+        return;
+    entry.name = path_name(entry.source);
+    entry.command = entry.source;
+    persistence_draft(&scan, (Draft){&entry, .loads = entry.source, .is_ordinary = true});
 }
 
 void read_script(Survey *survey, Scan scan, Slice path, Persistence entry)

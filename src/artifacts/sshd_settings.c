@@ -1,7 +1,6 @@
 #include "artifacts/sshd_settings.h"
 
 #include "formats/sshd_config.h"
-#include "hints/command.h"
 #include "host/walk.h"
 
 enum { KEPT_BYTES_MAX = 256 * 1024 };
@@ -111,15 +110,14 @@ static void report(const Reading *reading, const OpenFile *file, Slice keyword, 
         Persistence entry = file->entry;
         entry.setting = slice_of(reported[i].keyword);
         entry.command = value;
-        if (reported[i].is_command) {
+        if (reported[i].is_command)
             entry.schedule = S("ssh login");
-            entry.hints = command_hints(value);
-        }
         if (file->criteria.data) {
             text_format(&note, "under Match %.*s", SLICE_ARG(file->criteria));
             entry.note = text_slice(&note);
         }
-        persistence_put(&reading->scan, &entry);
+        persistence_draft(&reading->scan,
+                          (Draft){&entry, .runs = reported[i].is_command ? value : NO_SLICE});
     }
 }
 

@@ -2,11 +2,6 @@
 
 #include "hints/hints.h"
 
-void persistence_put(const Scan *scan, const Persistence *entry)
-{
-    sink_put(scan->sink, &persistence_type, entry);
-}
-
 /* A file is read again if it is now more surely in effect, so that an inactive link to it cannot
  * stand in for the active one. */
 static bool is_news(Survey *survey, const Persistence *entry)
@@ -68,6 +63,20 @@ bool survey_open(Survey *survey, Scan *scan, Slice path, Persistence *entry, Lin
         return true;
     lines_close(lines);
     return false;
+}
+
+bool survey_stat(Survey *survey, Scan *scan, Slice path, Persistence *entry)
+{
+    FileInfo info;
+    const Status status = host_stat(scan->host, path, 0, &info);
+    if (status == ERR_NULL_LINK || !scan_check(scan, path, status) || info.type != FILE_REGULAR)
+        return false;
+    Slice resolved = host_resolved(scan->host);
+    const bool linked = !slice_equal(path, resolved) && arena_keep(&scan->arena, &resolved);
+    entry->source = linked ? resolved : path;
+    entry->via = linked ? path : NO_SLICE;
+    entry->mtime = info.mtime;
+    return is_news(survey, entry);
 }
 
 bool survey_reserve(Scan *scan, Slice path, Text *text, size_t capacity)

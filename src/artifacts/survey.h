@@ -1,14 +1,42 @@
 /* What the readers of the persistence mechanisms share. */
 #pragma once
 
+#include "artifacts/follow.h"
 #include "artifacts/persistence.h"
 #include "artifacts/users.h"
 #include "host/lines.h"
 
+typedef enum {
+    ACTIVE = 1 << 0,     /* Being there is enough to be in effect, but for the next three. */
+    CRON_NAMES = 1 << 1, /* Cron and run-parts pass over some names. */
+    EXECUTABLE = 1 << 2,
+    ONLY_SH = 1 << 3,
+    RARE = 1 << 4,        /* Packages fill this place, and administrators seldom do. */
+    RARE_TARGET = 1 << 5, /* Administrators fill it, but with packaged programs. */
+    LEGACY = 1 << 6,      /* The two above hold only on a host that has systemd. */
+    FOREGROUND = 1 << 7,  /* What runs here has no reason to leave a job behind. */
+    SOURCED = 1 << 8,     /* A shell reads it, and need not call the functions that it defines. */
+    HINTED = 1 << 9,      /* Only what has a hint is an entry. */
+    INSTALLER = 1 << 10,  /* A package's own script, of which no database has a digest. */
+    NAMES_USER = 1 << 11, /* A "user" setting says whom it runs as. */
+} PlaceRules;
+
 typedef struct {
+    Sink sink; /* Completes the drafts. */
+    Scan scan; /* With the sink that comes next. */
     Users users;
     Map seen;
     Arena seen_arena;
+    Follower follower;
+    bool has_systemd;
+    unsigned rules; /* Of the place being read, */
+    Slice keys;     /* what its reader looks for, */
+    Slice home;     /* and the home that it is in. */
+    struct {
+        uint64_t hash;
+        Time ctime;
+        Provenance provenance;
+    } latest; /* Of the source of the latest draft. */
 } Survey;
 
 #define SURVEYED_FILE_FIELDS(X, R) \
@@ -25,10 +53,31 @@ void survey_all(Scan scan);
  * a file already read in the same role, unless `survey` is NULL. */
 bool survey_open(Survey *survey, Scan *scan, Slice path, Persistence *entry, Lines *lines);
 
+/* The same for a regular file that is not to be read. */
+bool survey_stat(Survey *survey, Scan *scan, Slice path, Persistence *entry);
+
 /* text_reserve, with a full arena reported as a gap in `path`. */
 bool survey_reserve(Scan *scan, Slice path, Text *text, size_t capacity);
 
+/* An entry as its reader knows it. The survey adds its target, its provenance and most hints. */
+typedef struct {
+    const Persistence *entry;
+    Slice runs;           /* Shell text; unknown if nothing is run. */
+    Slice loads;          /* Or else the path of a library, or of the source itself. */
+    Script *script;       /* If `runs` is a line of one. */
+    Variables *variables; /* Those in force, which `runs` may add to; NULL for none. */
+    bool only_if_hinted;
+    bool is_ordinary, is_rare; /* Whatever its place's rules say. */
+    Arena scratch;
+} Draft;
+
+void persistence_draft(const Scan *scan, Draft draft);
+
+/* The draft of an entry whose command is shell text. */
 void persistence_put(const Scan *scan, const Persistence *entry);
+
+/* Puts the survey in front of the scan's sink. */
+void survey_begin(Survey *survey, Scan *scan);
 
 /* Reads one file. `entry` holds what its place says about it. */
 typedef void SourceReader(Survey *survey, Scan scan, Slice path, Persistence entry);
@@ -40,6 +89,15 @@ SourceReader read_script;
 
 /* A record for each line. */
 SourceReader read_command_list;
+
+/* A record for the file, which is not read. */
+SourceReader read_name;
+
+/* `path` is the directory of one kernel's modules. */
+SourceReader read_module_tree;
+
+/* `path` is a directory in which to look for git repositories. */
+SourceReader read_repositories;
 
 /* Mechanisms whose places depend on one another. */
 void survey_units(Survey *survey, Scan scan);

@@ -1,8 +1,8 @@
 #include "artifacts/unit_records.h"
 
+#include "artifacts/settings.h"
 #include "artifacts/unit_settings.h"
 #include "formats/unit_file.h"
-#include "hints/command.h"
 #include "hints/places.h"
 
 enum { SCHEDULE_BYTES_MAX = 4096 };
@@ -30,18 +30,6 @@ static void set_source(Persistence *entry, const SettingSource *file)
         hints_add(&entry->hints, HINT_runs_from_temp_dir);
 }
 
-/* The hints of `start` and `rest` as one command. */
-static Hints joined_hints(Scan scan, Slice start, Slice rest)
-{
-    Text text;
-    if (!text_reserve(&text, &scan.arena, start.size + 1 + rest.size))
-        return command_hints(rest);
-    text_add(&text, start);
-    text_add_byte(&text, ' ');
-    text_add(&text, rest);
-    return command_hints(text_slice(&text));
-}
-
 static Slice user_of(const Report *report, const UnitSettings *settings, const Setting *setting)
 {
     const bool exempt =
@@ -55,43 +43,98 @@ static Slice user_of(const Report *report, const UnitSettings *settings, const S
     return settings->main_file && !settings->dynamic_user ? report->manager->user : NO_SLICE;
 }
 
-static void set_command(const Report *report, const UnitSettings *settings, const Setting *setting,
-                        Persistence *entry)
+static void load_environment_file(Scan scan, Slice path, Variables *variables)
 {
-    entry->user = user_of(report, settings, setting);
-    entry->setting = setting->key;
-    if (setting->kind == SETTING_ENVIRONMENT) {
-        entry->command = setting->value;
-        hints_merge(&entry->hints, joined_hints(report->scan, S("export"), setting->value));
+    Sink quiet = sink_discarding();
+    scan.sink = &quiet; /* Its own entry reports the gaps. */
+    Lines lines;
+    slice_eat(&path, S("-"));
+    if (!scan_lines(&scan, path, 0, &lines))
         return;
+    for (Line line; lines_next(&lines, &line) && line.offset < FOLLOW_FILE_BYTES_MAX;) {
+        Slice value;
+        const Slice name = setting_split(slice_trim(line.text), &value);
+        if (!slice_starts(name, S("#")))
+            variables_set(variables, name, value);
     }
-    const UnitCommand parsed = unit_parse_command(setting->value);
-    Slice arguments = entry->command = parsed.command;
-    const Slice program = slice_take_word(&arguments);
-    if (parsed.renamed)
-        slice_take_word(&arguments);
-    hints_merge(&entry->hints, joined_hints(report->scan, program, arguments));
+    lines_close(&lines);
+}
+
+/* NULL when the arena is full. */
+static Variables *load_environment(Scan *scan, const UnitSettings *settings)
+{
+    Variables *const variables = ARENA_NEW(&scan->arena, Variables, 1);
+    for (const Setting *setting = settings->first; variables && setting; setting = setting->next) {
+        if (!setting_is_effective(setting))
+            continue;
+        if (setting->kind == SETTING_ENVIRONMENT_FILE)
+            load_environment_file(*scan, setting->value, variables);
+        for (Slice rest = setting->value; setting->kind == SETTING_ENVIRONMENT && rest.size;) {
+            rest = slice_trim_start(rest);
+            Slice value =
+                slice_eat(&rest, S("\"")) ? slice_take_field(&rest, '"') : slice_take_word(&rest);
+            const Slice name = slice_take_field(&value, '=');
+            variables_set(variables, name, slice_unquote(value));
+        }
+    }
+    if (variables)
+        variables_set(variables, S("PWD"), settings->directory);
+    return variables;
+}
+
+/* `scan` has the arena that is left after `variables`. */
+static void put_command(const Report *report, Scan scan, const UnitSettings *settings,
+                        const Setting *setting, Draft draft)
+{
+    Persistence entry = *draft.entry;
+    entry.user = user_of(report, settings, setting);
+    entry.setting = setting->key;
+    entry.command = setting->value;
+    Slice arguments = setting->value;
+    Slice program = S("export");
+    if (setting->kind == SETTING_ENVIRONMENT_FILE) {
+        program = S(".");
+        slice_eat(&arguments, S("-"));
+    } else if (setting->kind == SETTING_COMMAND) {
+        const UnitCommand parsed = unit_parse_command(setting->value);
+        arguments = entry.command = parsed.command;
+        program = slice_take_word(&arguments);
+        if (parsed.renamed)
+            slice_take_word(&arguments);
+    }
+    Text shell;
+    if (!survey_reserve(&scan, entry.source, &shell, program.size + 1 + arguments.size))
+        return;
+    text_add(&shell, program);
+    text_add_byte(&shell, ' ');
+    text_add(&shell, arguments);
+    draft.entry = &entry;
+    draft.runs = text_slice(&shell);
+    draft.only_if_hinted |= setting->kind != SETTING_COMMAND;
+    draft.is_rare =
+        slice_matches_any(entry.source, "/lib/systemd/* /usr/lib/systemd/* "
+                                        "/usr/local/lib/systemd/* /usr/*share/systemd/*");
+    persistence_draft(&scan, draft);
 }
 
 /* What is not in effect is shown only if it has a hint. `void_because` says why nothing is. */
 static void put_commands(const Report *report, const UnitSettings *settings, Slice void_because)
 {
+    Scan scan = report->scan;
+    Variables *const variables = load_environment(&scan, settings);
     for (const Setting *setting = settings->first; setting; setting = setting->next) {
         if (setting->kind == SETTING_SCHEDULE || !setting->file->reported)
             continue;
         Persistence entry = report->entry;
-        set_command(report, settings, setting, &entry);
         const bool effective = !void_because.data && setting_is_effective(setting);
-        if ((!effective || setting->kind == SETTING_ENVIRONMENT) &&
-            hints_level(entry.hints) == LEVEL_NONE)
-            continue;
         if (!effective) {
             entry.enabled = FLAG_NO;
             entry.note = void_because.data ? void_because : S("not in effect: reset further on");
         }
         set_source(&entry, setting->file);
         entry.line = number(setting->line);
-        persistence_put(&report->scan, &entry);
+        put_command(report, scan, settings, setting,
+                    (Draft){&entry, .variables = variables, .only_if_hinted = !effective});
     }
 }
 
@@ -116,14 +159,14 @@ static bool put_timed_commands(Report report, Slice name, Persistence timer)
     loading.sink = &quiet; /* The service reports its own gaps. */
     unit_settings_load(&service, loading, index, found ? found : &bare_instance, timer, false);
 
+    Variables *const variables = load_environment(&report.scan, &service);
     bool any = false;
     for (const Setting *setting = service.first; setting; setting = setting->next) {
         if (service.masked || !slice_equal(setting->key, S("ExecStart")) ||
             !setting_is_effective(setting))
             continue;
-        Persistence entry = timer;
-        set_command(&report, &service, setting, &entry);
-        persistence_put(&report.scan, &entry);
+        put_command(&report, report.scan, &service, setting,
+                    (Draft){&timer, .variables = variables});
         any = true;
     }
     return any;

@@ -17,6 +17,7 @@ static const struct {
     {"ExecStopPre", SETTING_COMMAND},
     {"ExecStopPost", SETTING_COMMAND},
     {"Environment", SETTING_ENVIRONMENT},
+    {"EnvironmentFile", SETTING_ENVIRONMENT_FILE},
     {"OnCalendar OnActiveSec OnBootSec OnStartupSec OnUnitActiveSec OnUnitInactiveSec",
      SETTING_SCHEDULE},
     {"OnClockChange", SETTING_SCHEDULE},
@@ -65,6 +66,8 @@ static bool apply(UnitSettings *settings, const SettingSource *file, Slice type,
         return true;
     if (slice_equal(key, S("User")))
         return keep_value(settings, parsed.value, &settings->user);
+    if (slice_equal(key, S("WorkingDirectory")))
+        return keep_value(settings, parsed.value, &settings->directory);
     if (slice_matches_any(key, "Unit Service"))
         return keep_value(settings, parsed.value, &settings->started_unit);
     if (slice_equal(key, S("DynamicUser")))

@@ -4,7 +4,12 @@
 #include "artifacts/survey.h"
 #include "artifacts/unit_index.h"
 
-typedef enum { SETTING_COMMAND, SETTING_ENVIRONMENT, SETTING_SCHEDULE } SettingKind;
+typedef enum {
+    SETTING_COMMAND,
+    SETTING_ENVIRONMENT,
+    SETTING_ENVIRONMENT_FILE,
+    SETTING_SCHEDULE
+} SettingKind;
 
 /* One of the unit's files. */
 typedef struct {
@@ -32,7 +37,7 @@ typedef struct {
     Setting *first, *last;
     unsigned resets[SETTING_LISTS_MAX];
     const SettingSource *main_file;
-    Slice user, started_unit;
+    Slice user, started_unit, directory;
     bool masked, installable, dynamic_user, only_start_as_user, per_connection;
 } UnitSettings;
 

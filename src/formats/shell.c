@@ -33,6 +33,7 @@ void shell_begin(Shell *shell, Slice text)
 {
     shell->rest = text;
     shell->depth = shell->used = 0;
+    shell->saw_ampersand = shell->of_errors = false;
     *top(shell) = (ShellLevel){.word_kind = SHELL_WORD};
 }
 
@@ -174,7 +175,7 @@ static bool at_word_end(Shell *shell)
 static bool take_redirection(Shell *shell)
 {
     Slice rest = shell->rest;
-    slice_take_digits(&rest);
+    const Slice descriptor = slice_take_digits(&rest);
     slice_eat(&rest, S("&"));
     const bool input = slice_eat(&rest, S("<"));
     if (!input && !slice_eat(&rest, S(">")))
@@ -182,6 +183,7 @@ static bool take_redirection(Shell *shell)
     for (int more = 0; more < 2 && rest.size && is_one_of(rest.data[0], S("<>&|")); more++)
         rest = slice_skip(rest, 1);
     shell->rest = rest;
+    shell->of_errors = descriptor.size && !slice_equal(descriptor, S("1"));
     top(shell)->word_kind = input ? SHELL_INPUT : SHELL_OUTPUT;
     return true;
 }
@@ -211,6 +213,10 @@ static ShellToken step_between_words(Shell *shell)
 
     take_byte(shell);
     top(shell)->word_kind = SHELL_WORD;
+    if (byte == ';')
+        slice_eat(rest, S("&"));
+    else if (byte == '&' && !slice_eat(rest, S("&")))
+        shell->saw_ampersand = true;
     if (byte != '|' || slice_eat(rest, S("|")))
         return SHELL_SEPARATOR;
     slice_eat(rest, S("&"));

@@ -34,6 +34,8 @@ typedef struct {
     ShellLevel levels[SHELL_DEPTH_MAX];
     size_t depth;
     size_t used;
+    bool saw_ampersand; /* A single one, which sends a job to the background. */
+    bool of_errors;     /* The latest redirection names a descriptor other than 1. */
     char words[SHELL_WORD_BYTES_MAX];
 } Shell;
 

@@ -4,6 +4,10 @@
 #include "formats/shell.h"
 #include "hints/places.h"
 #include "hints/programs.h"
+#include "hints/transfer.h"
+
+/* They are given passwords. */
+#define LOGIN_COMMANDS "sudo su doas ssh scp sftp passwd"
 
 /* What a pipe or a substitution may carry, as bits. */
 enum { FLOW_DOWNLOAD = 1, FLOW_DECODED = 2, FLOW_NETWORK = 4, FLOW_SHELL = 8 };
@@ -21,6 +25,8 @@ typedef struct {
     bool starts_program;              /* Of a relay. */
     bool unsets_option;               /* After "set +o". */
     bool on_socket;                   /* Redirected to /dev/tcp or /dev/udp. */
+    bool sources, is_wget, is_curl;
+    Transfer transfer;
 } Command;
 
 /* The commands at one depth of nesting. */
@@ -35,6 +41,7 @@ typedef struct {
     Shell shell;
     Block blocks[SHELL_DEPTH_MAX];
     Block *block;
+    CommandWatcher *watcher; /* NULL for what a person typed. */
     Hints hints;
     bool in_staging;      /* After a cd there. */
     bool reloads_history; /* "history -c; history -r" shares one history between shells. */
@@ -55,6 +62,18 @@ static void hint_if(Reading *reading, bool holds, HintId id)
 {
     if (holds)
         hints_add(&reading->hints, id);
+}
+
+static void tell_call(Reading *reading, Slice word, CallKind kind)
+{
+    if (reading->watcher)
+        reading->watcher->call(reading->watcher, word, kind);
+}
+
+static void tell_assignment(Reading *reading, Slice name, Slice value)
+{
+    if (reading->watcher)
+        reading->watcher->assign(reading->watcher, name, value);
 }
 
 static void run_flow(Reading *reading, unsigned flow)
@@ -105,6 +124,14 @@ static bool read_assignment(Reading *reading, Slice word)
     Slice value = slice_skip(word, size);
     if (size == 0 || !(slice_eat(&value, S("=")) || slice_eat(&value, S("+="))))
         return false;
+    tell_assignment(reading, name, value);
+    if (reading->watcher && slice_matches_any(name, "BASH_ENV ENV"))
+        tell_call(reading, value, CALL_SOURCED);
+    if (reading->watcher && slice_matches_any(name, "PATH LD_LIBRARY_PATH PYTHONPATH")) {
+        for (Slice rest = value; rest.size;)
+            hint_if(reading, place_is_unsafe_directory(slice_take_field(&rest, ':')),
+                    HINT_unsafe_search_path);
+    }
     if (slice_matches_any(name, "LD_PRELOAD LD_AUDIT"))
         hint_if(reading, names_library(value), HINT_preloads_library);
     else if (slice_matches_any(name, "SHELL BASH_ENV"))
@@ -132,6 +159,17 @@ static void read_program(Reading *reading, Command *command, Slice word, unsigne
     command->operands = command->program->operands;
     command->want = WANT_ARGUMENT;
     command->has_argument = false;
+    const ProgramKind kind = command->program->kind;
+    command->sources = kind == PROGRAM_SHELL && slice_matches_any(word, ". source");
+    command->is_curl = slice_equal(path_name(word), S("curl"));
+    command->is_wget =
+        kind == PROGRAM_DOWNLOADER && slice_matches_any(path_name(word), "wget* ucl*");
+    tell_call(reading, word,
+              kind >= PROGRAM_WRAPPER && kind <= PROGRAM_INTERPRETER ? CALL_HELPER : CALL_PROGRAM);
+    hint_if(reading,
+            reading->watcher && kind == PROGRAM_WRAPPER &&
+                slice_matches_any(path_name(word), "nohup setsid daemonize"),
+            HINT_starts_in_background);
 }
 
 static void read_code(Reading *reading, Command *command, Slice code, unsigned flow)
@@ -145,6 +183,18 @@ static void read_code(Reading *reading, Command *command, Slice code, unsigned f
     const Hints hints = program_code_hints(code);
     hints_merge(&reading->hints, hints);
     command->output |= hints_have(hints, HINT_downloads) ? FLOW_DOWNLOAD : 0;
+}
+
+/* As in alias sudo='sudo -E' or ssh='TERM=xterm ssh'. */
+static bool only_adds_options(Slice name, Slice value)
+{
+    if (slice_matches_any(value, "*[;&|<>`(]* *LD_* *PATH=* *ASKPASS*"))
+        return false;
+    Slice word = slice_take_word(&value);
+    while (slice_contains(word, S("=")) || slice_matches_any(word, "env command nocorrect noglob"))
+        word = slice_take_word(&value);
+    return word.size == 0 || slice_matches_any(word, LOGIN_COMMANDS) ||
+           (slice_eat(&word, S("/usr/bin/")) && slice_equal(word, name));
 }
 
 static void read_operand(Reading *reading, Command *command, Slice word, unsigned flow)
@@ -162,6 +212,7 @@ static void read_operand(Reading *reading, Command *command, Slice word, unsigne
         command->has_script = !command->script_on_input;
         run_flow(reading, flow);
         run_file(reading, word);
+        tell_call(reading, word, command->sources ? CALL_SOURCED : CALL_SCRIPT);
     } else if (kind == PROGRAM_DECLARER) {
         read_assignment(reading, word);
     } else if (kind == PROGRAM_SETENV) {
@@ -171,9 +222,14 @@ static void read_operand(Reading *reading, Command *command, Slice word, unsigne
         command->has_needed = slice_equal(word, S("LD_PRELOAD"));
         command->unsets_option = slice_equal(word, S("+o"));
     } else if (kind == PROGRAM_ALIAS) {
-        slice_take_field(&word, '=');
+        const Slice name = slice_take_field(&word, '=');
+        hint_if(reading,
+                reading->watcher && slice_matches_any(name, LOGIN_COMMANDS) &&
+                    !only_adds_options(name, word),
+                HINT_wraps_login_command);
         run_text(reading, word);
     } else if (kind == PROGRAM_CD) {
+        tell_assignment(reading, S("PWD"), word);
         reading->in_staging = slice_matches_any(word, STAGING_DIRECTORIES) ||
                               place_is_staging(word) || (reading->in_staging && is_relative(word));
     }
@@ -186,6 +242,8 @@ static void read_argument(Reading *reading, Command *command, Slice word, unsign
     command->output |= flow;
     if (command->has_script || command->script_on_input)
         return;
+    if (command->is_curl || command->is_wget)
+        transfer_add_argument(&command->transfer, command->is_wget, word);
     command->has_needed |= slice_matches_any(word, program->needs);
     command->has_decode_option |= slice_equal(word, S("-d"));
     if (slice_matches_any(word, program->idle)) {
@@ -210,6 +268,9 @@ static void read_word(Reading *reading, ShellToken token, Slice word)
     if (token != SHELL_WORD) {
         command->on_socket |= slice_matches_any(word, "/dev/tcp/* /dev/udp/*");
         command->input |= token == SHELL_INPUT ? flow : 0;
+        if (token == SHELL_OUTPUT && !reading->shell.of_errors && !slice_equal(word, S("2")))
+            *(slice_equal(word, S("/dev/null")) ? &command->transfer.quiet_output
+                                                : &command->transfer.saves) = true;
         if (token == SHELL_OUTPUT)
             hint_if(reading, slice_equal(word, S("/etc/ld.so.preload")), HINT_preloads_library);
         else if (kind_of(command) == PROGRAM_SHELL && !command->has_script)
@@ -236,7 +297,9 @@ static unsigned judge(Reading *reading, const Command *command)
         run_flow(reading, input | (reading->socket_open ? FLOW_NETWORK : 0));
         output |= FLOW_SHELL;
     } else if (kind == PROGRAM_DOWNLOADER && command->has_argument) {
-        hints_add(&reading->hints, HINT_downloads);
+        const bool pings = (command->is_curl || command->is_wget) &&
+                           transfer_is_ping(&command->transfer, command->is_wget);
+        hints_add(&reading->hints, pings ? HINT_pings_url : HINT_downloads);
         output |= FLOW_DOWNLOAD;
     } else if (kind == PROGRAM_DECODER) {
         output |= FLOW_DECODED;
@@ -245,6 +308,8 @@ static unsigned judge(Reading *reading, const Command *command)
         output |= FLOW_NETWORK;
     } else if (kind == PROGRAM_FORGETTER) {
         hints_add(&reading->hints, HINT_history_off);
+    } else if (kind == PROGRAM_INSTALLER) {
+        hint_if(reading, reading->watcher && command->has_argument, HINT_installs_again);
     } else if (kind == PROGRAM_CLEARER) {
         hint_if(reading, !reading->reloads_history, HINT_history_off);
     } else if (kind == PROGRAM_WRAPPER) {
@@ -272,12 +337,22 @@ static void close_block(Reading *reading)
         reading->block->command.output |= inner->output;
 }
 
-Hints command_hints(Slice shell_text)
+static bool defines_login_command(Slice text)
+{
+    const bool declared = slice_eat(&text, S("function "));
+    Slice first = slice_take_word(&text);
+    const Slice name = slice_take_field(&first, '(');
+    return (declared || first.data || slice_starts(slice_trim_start(text), S("()"))) &&
+           slice_matches_any(name, LOGIN_COMMANDS);
+}
+
+Hints command_watch(Slice shell_text, CommandWatcher *watcher)
 {
     Reading reading; /* Not zeroed: it is large, and a history has many lines. */
     shell_begin(&reading.shell, shell_text);
     reading.block = reading.blocks;
     *reading.block = (Block){.kind = SHELL_GROUP};
+    reading.watcher = watcher;
     reading.hints = (Hints){0};
     reading.in_staging = reading.socket_open = false;
     reading.reloads_history = slice_contains(shell_text, S("history -r"));
@@ -294,5 +369,16 @@ Hints command_hints(Slice shell_text)
             open_block(&reading, token);
     }
     end_command(&reading, false);
+    if (watcher) {
+        /* In arithmetic an ampersand is an operator. */
+        hint_if(&reading, reading.shell.saw_ampersand && !slice_matches(shell_text, S("*((*&*))*")),
+                HINT_starts_in_background);
+        hint_if(&reading, defines_login_command(shell_text), HINT_wraps_login_command);
+    }
     return reading.hints;
+}
+
+Hints command_hints(Slice shell_text)
+{
+    return command_watch(shell_text, NULL);
 }

@@ -59,6 +59,10 @@ static const Program programs[] = {
     {"history", PROGRAM_CLEARER, .needs = "-c -cw -wc clear"},
     {"rm shred truncate unlink ln", PROGRAM_FORGETTER,
      .needs = "*.bash_history *.zsh_history *.ash_history $HISTFILE ${HISTFILE}"},
+    {"crontab", PROGRAM_INSTALLER, .idle = "-[lr]"},
+    {"at", PROGRAM_INSTALLER, .needs = "now* -f"},
+    {"insmod", PROGRAM_INSTALLER, .needs = "/*"},
+    {"dpkg rpm", PROGRAM_INSTALLER, .needs = "-i -[iU]v* -U --install"},
     {"*", .kind = PROGRAM_OTHER},
 };
 
@@ -99,6 +103,21 @@ static bool mentions_any(Slice code, const char *alternatives)
             return true;
     }
     return false;
+}
+
+Slice program_shell_string(Slice code)
+{
+    for (Slice calls = S("system( popen( Popen( run( call( exec("); calls.size;) {
+        const Slice call = slice_take_word(&calls);
+        Slice rest = slice_skip(slice_skip(code, slice_find(code, call)), call.size);
+        slice_eat(&rest, S("["));
+        if (rest.size && (rest.data[0] == '"' || rest.data[0] == '\'')) {
+            const char quote = rest.data[0];
+            rest = slice_skip(rest, 1);
+            return slice_take_field(&rest, quote);
+        }
+    }
+    return NO_SLICE;
 }
 
 Hints program_code_hints(Slice code)

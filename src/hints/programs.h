@@ -19,6 +19,7 @@ typedef enum {
     PROGRAM_CD,
     PROGRAM_FORGETTER, /* Switches off or removes the history. */
     PROGRAM_CLEARER,   /* Clears the copy in memory. */
+    PROGRAM_INSTALLER, /* Adds a job, a package or a kernel module. */
 } ProgramKind;
 
 /* The strings are patterns for slice_matches_any, or NULL. */
@@ -37,3 +38,7 @@ const Program *program_find(Slice name);
 
 /* For a one-liner in Python, Perl, PHP, Ruby or JavaScript. */
 Hints program_code_hints(Slice code);
+
+/* The first string that such code hands to a shell, as in system("..."). Unknown if there is none.
+ */
+Slice program_shell_string(Slice code);

@@ -14,10 +14,12 @@ const Tool persistence_tool = {
     .name = "persistence",
     .guidance = "Use it to find what would bring an intruder back. Start with `suspicious_only`.",
     .summary = "What runs by itself, and which keys open the host",
-    .description = "Lists cron, anacron and at jobs, systemd units and timers, authorized keys and "
-                   "sshd's hooks, rc.local, init scripts, shell profiles and ld.so.preload. A "
-                   "script is one record, plus one for each line with a hint. --since and --until "
-                   "look at when the file was modified.",
+    .description =
+        "Lists jobs, units, keys, boot and login scripts, preloads, and the hooks of PAM, "
+        "udev, git, package managers and others, each with the program that it runs and "
+        "whether a package owns it unchanged. Scripts that an entry calls are searched "
+        "too. A script is one record, plus one for each line with a hint. --since and "
+        "--until look at when the file was modified.",
     .example = "persistence --suspicious",
     .subject = "scheduled jobs, units, profiles and keys",
     .params = PARAMS(&param_suspicious, &param_since, &param_until),

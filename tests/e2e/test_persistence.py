@@ -94,7 +94,8 @@ def test_scripts_give_their_file_and_their_hinted_lines(root):
         ("init_script", "root", 4, f"{FETCH} | sh", ["downloads", "runs_download"]),
         ("init_script", "root", None, "/etc/init.d/binary", []),
         ("shell_profile", "user1", None, "/home/user1/.bashrc", []),
-        ("shell_profile", "user1", 2, "/dev/shm/x &", ["runs_from_temp_dir"])])
+        ("shell_profile", "user1", 2, "/dev/shm/x &",
+         ["runs_from_temp_dir", "starts_in_background"])])
 
 
 def test_preloads(root):

@@ -5,7 +5,7 @@
 #define PERSISTENCE_HINTS(X) \
     X(downloads, MEDIUM, "T1105", "read SOURCE", \
       "downloads from the network", \
-      "Updaters, health checks and monitoring pings") \
+      "Updaters, and health checks that keep the answer") \
     X(runs_download, HIGH, "T1059.004", "read SOURCE", \
       "hands a download straight to an interpreter", \
       "Vendors' one-line installers") \
@@ -20,5 +20,68 @@
       "An installer or a one-off script") \
     X(preloads_library, HIGH, "T1574.006", "read SOURCE", \
       "loads a library into other programs", \
-      "Security agents, replacement allocators, Raspberry Pi OS's libarmmem")
+      "Security agents, replacement allocators, Raspberry Pi OS's libarmmem") \
+    X(pings_url, LOW, "T1071.001", "read SOURCE", \
+      "calls a URL on this host, or keeps nothing of the answer", \
+      "Health checks and monitoring pings") \
+    X(runs_hidden_file, MEDIUM, "T1564.001", "read SOURCE", \
+      "runs a hidden file, or one in a hidden directory", \
+      "Tools that install themselves in a home, such as acme.sh") \
+    X(runs_unpackaged, MEDIUM, "T1036.005", "read SOURCE", \
+      "runs an unpackaged program from a system directory", \
+      "An installer that ignores /usr/local") \
+    X(unpackaged_hook, MEDIUM, "T1546", "read SOURCE", \
+      "adds unpackaged code to a hook that is seldom set by hand", \
+      "Vendors' agents, cloud images and configuration management") \
+    X(starts_in_background, MEDIUM, "T1546.004", "read SOURCE", \
+      "leaves a job running behind a login or a hook", \
+      "An agent or an update check started from a profile") \
+    X(wraps_login_command, MEDIUM, "T1056", "read SOURCE", \
+      "stands in for a command that is given passwords", \
+      "A wrapper that sets the terminal's title") \
+    X(installs_again, MEDIUM, "T1053", "read SOURCE", \
+      "installs a job, a package file or a kernel module when it runs", \
+      "A self-updating agent; a driver built by hand") \
+    X(unsafe_search_path, MEDIUM, "T1574.007", "read SOURCE", \
+      "looks for programs or libraries in a temporary or hidden place", \
+      "A build or a test left behind") \
+    X(at_job, MEDIUM, "T1053.002", "read SOURCE", \
+      "is waiting to be run by at", \
+      "A planned restart, or a firewall rollback") \
+    X(git_hook, MEDIUM, "T1546", "read SOURCE", \
+      "is run by git", \
+      "Deployment hooks, linters, Git LFS and etckeeper") \
+    X(replaces_init, MEDIUM, "T1542", "read SOURCE", \
+      "has the kernel start another program than init", \
+      "A rescue entry; a first-boot script") \
+    X(unpackaged_module_file, MEDIUM, "T1547.006", "info SOURCE", \
+      "is a kernel module that no package installed", \
+      "A driver built by hand") \
+    X(pam_runs_code, MEDIUM, "T1556.003", "read SOURCE", \
+      "has PAM run a program, or load a module from an unusual place", \
+      "Login notices; a vendor's second factor") \
+    X(receives_passwords, HIGH, "T1556.003", "read SOURCE", \
+      "hands each password to a program", \
+      "Unlocking an encrypted home") \
+    X(skips_authentication, MEDIUM, "T1556", "read SOURCE", \
+      "grants access without a password", \
+      "A kiosk; a cluster's trusted hosts") \
+    X(pod_reaches_host, MEDIUM, "T1610", "read SOURCE", \
+      "is a static pod with the host's devices, processes or root", \
+      "kube-proxy; storage and network agents") \
+    X(unusual_key_file, MEDIUM, "T1098.004", "read SOURCE", \
+      "is a key that sshd reads from an unusual place", \
+      "Keys kept by a management tool") \
+    X(root_key_added_later, MEDIUM, "T1098.004", "logins --user USER", \
+      "is root's last key, in a file changed over a day after it was made", \
+      "A new administrator; another key removed") \
+    X(key_added_later, LOW, "T1098.004", "logins --user USER", \
+      "is the last key in a file changed over a day after it was made", \
+      "A new laptop; another key removed") \
+    X(edited_since_install, LOW, "T1543", "read SOURCE", \
+      "is or runs a configuration file that was edited", \
+      "Ordinary administration") \
+    X(as_packaged, LOW, "T1546.016", "info SOURCE", \
+      "would have a medium hint, but its package ships it so", \
+      "Nearly always the package's own design")
 /* clang-format on */
