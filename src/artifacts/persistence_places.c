@@ -159,6 +159,9 @@ static const struct {
     FILES("kernel_module", read_module_tree, 0, "root", "", "/lib/modules/* /usr/lib/modules/*"),
     LINES("kernel_helper", pick_kernel_helper, "*kernel?modprobe *kernel?hotplug *poweroff_cmd",
           RARE, "root", "kernel request", "/etc/sysctl.conf %/sysctl.d/*"),
+    FILES("kernel_helper", read_kernel_helper, ACTIVE | RARE_TARGET, "root", "kernel request",
+          "/proc/sys/kernel/core_pattern /proc/sys/kernel/modprobe /proc/sys/kernel/hotplug "
+          "/sys/kernel/uevent_helper"),
     LINES("kernel_helper", pick_field, "_4", RARE, "root", "key request",
           "/etc/request-key.conf /etc/request-key.d/*"),
     LINES("binfmt", pick_field, ":6one", RARE, "", "matching program", "%/binfmt.d/*"),

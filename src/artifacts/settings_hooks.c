@@ -170,3 +170,15 @@ void pick_kernel_helper(Picking *picking, Slice line)
                                                    : setting_is(key, picking->survey->keys))
         picking_put(picking, key, value);
 }
+
+void read_kernel_helper(Survey *survey, Scan scan, Slice path, Persistence entry)
+{
+    (void)survey;
+    entry.source = path;
+    entry.setting = path_name(path);
+    entry.command = slice_trim(scan_read_file(&scan, path, PATH_BYTES_MAX));
+    if (slice_ends(path, S("pattern")) && !slice_eat(&entry.command, S("|")))
+        return;
+    if (entry.command.size && !slice_matches_any(entry.command, "/sbin/modprobe /usr/sbin/modprobe"))
+        persistence_put(&scan, &entry);
+}

@@ -93,6 +93,9 @@ SourceReader read_command_list;
 /* A record for the file, which is not read. */
 SourceReader read_name;
 
+/* A setting of the running kernel that names a program. */
+SourceReader read_kernel_helper;
+
 /* `path` is the directory of one kernel's modules. */
 SourceReader read_module_tree;
 

@@ -21,7 +21,8 @@ static Provenance source_provenance(Survey *survey, const Scan *scan, Persistenc
     const uint64_t hash = map_hash(entry->source);
     FileInfo info;
     if (hash != survey->latest.hash) {
-        const bool found = host_stat(scan->host, entry->source, PATH_NOFOLLOW, &info) == OK;
+        /* A kernel setting has no time, and no package. */
+        const bool found = entry->mtime.known && host_stat(scan->host, entry->source, PATH_NOFOLLOW, &info) == OK;
         survey->latest.hash = hash;
         survey->latest.ctime = found ? info.ctime : NO_TIME;
         survey->latest.provenance = (Provenance){0};
