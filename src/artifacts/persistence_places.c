@@ -170,7 +170,7 @@ static const struct {
           "/boot/grub*/*.cfg /boot/efi/EFI/*/grub.cfg /boot/loader/entries/* /etc/kernel/cmdline "
           "/boot/cmdline.txt /boot/firmware/cmdline.txt /boot/extlinux.conf"),
     HOOKS("boot_loader", "kernel update", "/etc/grub.d/* /etc/kernel/*.d/*"),
-    HOOKS("initramfs", "early boot",
+    FILES("initramfs", read_script, RARE | OWN_ROOT, "root", "early boot",
           "/usr/lib/dracut/modules.d/*/*.sh /lib/dracut/modules.d/*/*.sh /etc/initcpio/*/* "
           "/usr/lib/initcpio/hooks/* /usr/lib/initcpio/install/* /etc/initramfs-tools/hooks/* "
           "/etc/initramfs-tools/scripts/*/* /usr/share/initramfs-tools/hooks/* "

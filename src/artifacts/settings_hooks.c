@@ -179,6 +179,7 @@ void read_kernel_helper(Survey *survey, Scan scan, Slice path, Persistence entry
     entry.command = slice_trim(scan_read_file(&scan, path, PATH_BYTES_MAX));
     if (slice_ends(path, S("pattern")) && !slice_eat(&entry.command, S("|")))
         return;
-    if (entry.command.size && !slice_matches_any(entry.command, "/sbin/modprobe /usr/sbin/modprobe"))
+    if (entry.command.size &&
+        !slice_matches_any(entry.command, "/sbin/modprobe /usr/sbin/modprobe"))
         persistence_put(&scan, &entry);
 }

@@ -19,6 +19,7 @@ typedef enum {
     HINTED = 1 << 9,      /* Only what has a hint is an entry. */
     INSTALLER = 1 << 10,  /* A package's own script, of which no database has a digest. */
     NAMES_USER = 1 << 11, /* A "user" setting says whom it runs as. */
+    OWN_ROOT = 1 << 12,   /* It runs in the initramfs, whose /tmp nobody else can write to. */
 } PlaceRules;
 
 typedef struct {

@@ -22,7 +22,8 @@ static Provenance source_provenance(Survey *survey, const Scan *scan, Persistenc
     FileInfo info;
     if (hash != survey->latest.hash) {
         /* A kernel setting has no time, and no package. */
-        const bool found = entry->mtime.known && host_stat(scan->host, entry->source, PATH_NOFOLLOW, &info) == OK;
+        const bool found =
+            entry->mtime.known && host_stat(scan->host, entry->source, PATH_NOFOLLOW, &info) == OK;
         survey->latest.hash = hash;
         survey->latest.ctime = found ? info.ctime : NO_TIME;
         survey->latest.provenance = (Provenance){0};
@@ -123,7 +124,9 @@ static void complete(Survey *survey, const Draft *draft)
     TEXT_LOCAL(lowered, 256);
     if (!(survey->rules & FOREGROUND))
         hints_drop(&entry.hints, HINT_starts_in_background);
-    if (survey->rules & INSTALLER) {
+    if (survey->rules & OWN_ROOT)
+        hints_drop(&entry.hints, HINT_runs_from_temp_dir);
+    if (survey->rules & (INSTALLER | OWN_ROOT)) {
         hints_drop(&entry.hints, HINT_downloads);
         hints_drop(&entry.hints, HINT_installs_again);
     }

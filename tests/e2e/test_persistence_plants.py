@@ -40,7 +40,7 @@ def test_an_administered_debian_is_quiet_with_or_without_its_database(root):
          [("cron", "unchanged", "/usr/sbin/cron", "unchanged", [])])
     same(answer.where(name="exporter.service").column(*fields),
          [(None, "unpackaged", "/usr/local/bin/exporter", "unpackaged", ["unpackaged"])])
-    same(answer.one(setting="ForceCommand")["provenance"], "unpackaged")
+    same(answer.one(setting="ForceCommand")["provenance"], "modified")
     shutil.move(root / "var/lib/dpkg/status", root / "root/status")
     same(ask(root, "persistence", "--suspicious", builds=BUILDS[:1]), [])
 
