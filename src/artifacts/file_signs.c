@@ -303,8 +303,9 @@ void file_judge(FileJudge *judge, Scan scan, Slice path, const FileInfo *info, D
                 info->size < WEB_SCRIPT_BYTES_MAX ? (size_t)info->size : WEB_SCRIPT_BYTES_MAX;
         judge_web_script(&c, out);
     }
-    if (hints_are_suspicious(*c.hints) || (c.provenance.state == PROVENANCE_UNPACKAGED && runs &&
-                                           judge->place & (IN_SYSTEM | IN_ETC)))
+    if ((!slice_is_zeroed(KEY_OF(*c.hints)) && hints_are_suspicious(*c.hints)) ||
+        (c.provenance.state == PROVENANCE_UNPACKAGED && runs &&
+         judge->place & (IN_SYSTEM | IN_ETC)))
         judge_times(&c);
 }
 

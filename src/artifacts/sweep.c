@@ -13,7 +13,7 @@ enum {
     SYSTEM_ENTRIES = 100000,
     SHARED_ENTRIES = 200000, /* For all web roots, and as many for all homes. */
     SHARE_ENTRIES_MIN = 200,
-    BYTES_PER_ENTRY = 16 * 1024, /* Reading counts against a budget too. */
+    BYTES_PER_ENTRY = 4 * 1024, /* Reading counts against a budget too. */
     PLACES_BYTES = 512 * 1024,
 };
 
@@ -50,7 +50,7 @@ static void add_content(Sweep *sweep, Scan scan, const FileInfo *info, Described
         sink_gap(scan.sink, file->path, ERR_LIMIT, "larger than 256 MiB, so only 'info' hashes it");
     } else if (wanted) {
         file_add_digest(scan, PATH_NOFOLLOW, described);
-        sweep->judge.bytes_read += (size_t)info->size / 4;
+        sweep->judge.bytes_read += (size_t)info->size / 16;
     }
 }
 
@@ -63,19 +63,20 @@ static void visit(Scan scan, Slice path, const FileInfo *info, void *argument)
     if (!window_holds(sweep->options.window, info->mtime))
         return;
     DescribedFile described;
+    bool flagged = false;
     File *const file = &described.file;
     scan.sink = scope == SWEEP_METADATA ? scan.sink : sweep->next;
     file_describe(scan, &sweep->judge.users, path, info, &described);
     if (scope != SWEEP_METADATA) {
         file_judge(&sweep->judge, scan, path, info, &described);
         indicators_mark(&scan, &file_type, file, NULL);
-        const bool flagged = hints_level(file->hints);
+        flagged = !slice_is_zeroed(KEY_OF(file->hints));
         if (flagged && info->type == FILE_REGULAR)
             add_content(sweep, scan, info, &described);
         if ((flagged || scope == SWEEP_ALL) && info->type == FILE_REGULAR)
             file_add_provenance(scan, path, file);
     }
-    if (scope != SWEEP_FLAGGED || hints_level(file->hints))
+    if (scope != SWEEP_FLAGGED || flagged)
         sink_put(sweep->next, &file_type, file);
     if (sweep->judge.hurried)
         sweep->entries += sweep->judge.bytes_read / BYTES_PER_ENTRY;

@@ -9,6 +9,7 @@ enum {
     PARAMETER = 1 << 3,
     NAMES_RUNNER = 1 << 4,
     NAMES_INPUT = 1 << 5, /* A key such as QUERY_STRING: what is looked up by it is input. */
+    RAW_INPUT = 1 << 6,   /* Not merely made with input, so it can name a function. */
 };
 
 enum { NESTING_MAX = 64, LITERAL_BYTES_MAX = 32 };
@@ -115,7 +116,8 @@ static void run(Flow *flow, unsigned marks)
 
 static bool names_input(Slice key)
 {
-    return slice_matches_any(key, "HTTP_[!P]* QUERY_STRING REQUEST_URI PATH_INFO php://input "
+    return key.size > 3 && (key.data[0] < 'a' || key.data[0] == 'p') &&
+           slice_matches_any(key, "HTTP_[!P]* QUERY_STRING REQUEST_URI PATH_INFO php://input "
                                   "_GET _POST _REQUEST _COOKIE");
 }
 
@@ -124,7 +126,7 @@ static unsigned value_of(Flow *flow, Slice name)
     const Script script = flow->reader.script;
     if (((script != SCRIPT_PHP || name.data[0] == '_') && names_input(name)) ||
         (script == SCRIPT_PYTHON && slice_equal(name, S("request"))))
-        return RUNS_INPUT | (script == SCRIPT_PERL ? NAMES_INPUT : 0);
+        return RUNS_INPUT | RAW_INPUT | (script == SCRIPT_PERL ? NAMES_INPUT : 0);
     return mark(flow, flow->top->function, name, 0, false) |
            (flow->top->function.size ? 0 : flow->imported);
 }
@@ -133,7 +135,9 @@ static unsigned read_string(Flow *flow, ScriptToken token)
 {
     const Script script = flow->reader.script;
     unsigned marks =
-        slice_matches_any(token.text, "*/dev/tcp/* *sh?-i?[<>]* *nc?-e?/*") ? RUNS_RELAY : 0;
+        token.text.size > 12 && slice_matches_any(token.text, "*/dev/tcp/* *sh?-i?[<>]* *nc?-e?/*")
+            ? RUNS_RELAY
+            : 0;
     if (!is_token(flow->previous, "."))
         text_clear(&flow->literal);
     for (Slice rest = token.text; rest.size && !flow->literal.overflow;) {
@@ -154,6 +158,8 @@ static unsigned read_string(Flow *flow, ScriptToken token)
         const Slice before = slice_take_field(&rest, sigil);
         if (!rest.size)
             break;
+        if (slice_ends(before, S("\\")))
+            continue;
         slice_eat(&rest, S("{"));
         const bool substitutes = slice_starts(rest, S("($"));
         const bool first = before.size == 0 && before.data == token.text.data && token.quote == '`';
@@ -198,7 +204,7 @@ static void open_bracket(Flow *flow, char bracket)
     else if (flow->previous.kind == TOKEN_WORD)
         frame.role = flow->next_role;
     else if (flow->reader.script == SCRIPT_PHP &&
-             flow->latest & (RUNS_INPUT | RUNS_DECODED | NAMES_RUNNER))
+             flow->latest & (RAW_INPUT | RUNS_DECODED | NAMES_RUNNER))
         frame.role = COMPUTED;
     if (flow->declared.size && (bracket == '{' || frame.role == PARAMETERS))
         frame.function = flow->declared;
@@ -230,9 +236,10 @@ static unsigned close_bracket(Flow *flow)
         run(flow, command);
     if (frame.role == COMPUTED)
         run(flow, all & RUNS_INPUT);
-    if (frame.role == CALLBACK && frame.listed && first & (RUNS_INPUT | NAMES_RUNNER))
+    if (frame.role == CALLBACK && frame.listed && first & (RAW_INPUT | NAMES_RUNNER))
         run(flow, frame.marks & RUNS_INPUT);
-    flow->imported |= frame.role == IMPORTER && !frame.listed ? all & RUNS_INPUT : 0;
+    flow->imported |=
+        frame.role == IMPORTER && !frame.listed && all & RAW_INPUT ? RAW_INPUT | RUNS_INPUT : 0;
     end_statement(flow);
     flow->top--;
     flow->next_role = frame.role;
@@ -249,7 +256,9 @@ static unsigned close_bracket(Flow *flow)
         return RUNS_INPUT;
     default:
         /* Of a list that is run without a shell, only the program counts. */
-        return flow->top->role == RUNNER && frame.is_list ? command : all;
+        if (flow->top->role == RUNNER && frame.is_list)
+            return command;
+        return frame.listed || frame.is_list ? all & ~(unsigned)(RAW_INPUT | NAMES_RUNNER) : all;
     }
 }
 
@@ -257,18 +266,22 @@ static unsigned read_word(Flow *flow, Slice word)
 {
     const Script script = flow->reader.script;
     Frame *const frame = flow->top;
-    const bool called = slice_starts(slice_trim_start(slice_head(flow->reader.rest, 64)), S("(")) ||
-                        slice_starts(flow->reader.rest, S("/*"));
+    ScriptReader ahead = flow->reader;
+    const bool called = is_token(script_take_token(&ahead), "(");
     const bool member = is_token(flow->previous, "->") || is_token(flow->previous, "::") ||
                         is_token(flow->previous, "new");
     Role role = PLAIN;
     if (script == SCRIPT_PHP && is_token(flow->previous, "function")) {
         flow->declared = word;
         role = PARAMETERS;
+    } else if (script == SCRIPT_PHP && !called && is_token(flow->previous, "->")) {
+        frame->name = word;
+        return mark(flow, frame->function, word, 0, false);
     } else if (script == SCRIPT_PHP && member) {
         role = CLEANER; /* What a class does with it lies in another file. */
-    } else if (is_listed(runners[script], word) ||
-               (flow->has_wrappers && mark(flow, S("()"), word, 0, false))) {
+    } else if ((called || script >= SCRIPT_PERL) &&
+               (is_listed(runners[script], word) ||
+                (flow->has_wrappers && mark(flow, S("()"), word, 0, false)))) {
         role = RUNNER;
         frame->runs |= !called && script >= SCRIPT_PERL;
     } else {
@@ -340,7 +353,7 @@ static void read_script(Flow *flow)
                  : frame->binds                              ? frame->marks
                                                              : 0,
                  false);
-            marks = flow->casts ? 0 : value_of(flow, token.text);
+            marks = flow->casts || is_token(flow->previous, "new") ? 0 : value_of(flow, token.text);
             flow->casts = false;
         }
         if (token.kind != TOKEN_MARK) {

@@ -107,6 +107,11 @@ static Status answer(Host *host, Arena scratch, const void *argument, Text *text
     Inspection found = {0};
     Place place;
     HostFile file = {.descriptor = -1};
+    /* Most files are asked no more than this, and have no flags. */
+    if (question->depth == INSPECT_FLAGS &&
+        door_resolve(host, question->path, PATH_NOFOLLOW | PATH_UNSEEN, &place) == OK &&
+        flags_without_opening(&place, &found) && !found.flags)
+        return OK;
     Status status = find(host, question->path, PATH_NOFOLLOW, &place);
     if (status != OK)
         return status;

@@ -6,9 +6,29 @@
 #include "output/escape.h"
 #include "output/gaps.h"
 
+/* Most paths are short lower-case words, which need no escape and hold no secret: a token has
+ * capitals or a long run, and a setting has a separator. */
+static bool is_plain_words(Slice name)
+{
+    enum { RUN_BYTES_MAX = 15 };
+    size_t run = 0;
+    for (size_t i = 0; i < name.size; i++) {
+        const char c = name.data[i];
+        if (c == '/' || c == '.' || c == '-' || c == '_')
+            run = 0;
+        else if (!((c >= 'a' && c <= 'z') || is_digit(c)) || ++run > RUN_BYTES_MAX)
+            return false;
+    }
+    return true;
+}
+
 /* mactime decodes %XX, so a control character is spelled out instead: it would reach a terminal. */
 static void write_name(Printer *printer, Slice name)
 {
+    if (is_plain_words(name)) {
+        writer_put(printer->writer, name);
+        return;
+    }
     name = printer_text(printer, name);
     while (name.size) {
         size_t size = 0;

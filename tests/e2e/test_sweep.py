@@ -136,6 +136,8 @@ ORDINARY = {
     "g.py": "import cgi, subprocess\nh = cgi.FieldStorage().getvalue('h')\nsubprocess.run(['ping', h])\n",
     "h.cgi": "#!/bin/sh\nq=$QUERY_STRING\ncase \"$q\" in a) uptime;; esac\n[ \"$q\" ] && echo \"$q\"\n",
     "i.cgi": "#!/usr/bin/perl\nmy $n = param('n');\neval { print $n; };\nsystem('uptime');\n",
+    "k.php": "<?php $w = array('id' => $_GET['i'], 'f' => 'show'); call_user_func($w['f'], $w['id']);",
+    "l.php": "<?php $this->id = $_GET['i']; exec($this->tool); $k = $_GET['k']; new $k($k); eval(\"\\$_GET;\");",
     "j.jsp": '<% out.print(request.getParameter("n")); Runtime.getRuntime().exec("uptime"); %>',
 }
 
@@ -172,6 +174,9 @@ def test_the_body_file_is_one_that_mactime_reads(root):
     stat = file.stat()
     same(rows[1][2:10], [str(value) for value in (stat.st_ino, "r/rrwsr-x---", stat.st_uid, stat.st_gid, 5,
                                                   1719835200, 1719835200, int(stat.st_ctime))])
+    write(root, "/e/ghp_" + "example1" * 5)
+    write(root, "/e/password=example1")
+    assert b"example1" not in run(root, "sweep", "/e", "--format", "bodyfile").stdout
     if not shutil.which("mactime"):
         raise harness.Skip("mactime is not installed")
     timeline = subprocess.run(["mactime", "-d", "-y"], input=body, capture_output=True, check=True).stdout
