@@ -29,7 +29,7 @@ typedef struct Hold Hold;
 struct Hold {
     const Hold *next;
     Owner *owner;
-    bool listed;
+    size_t listed_by; /* The number of the first directory whose tables list it; or 0. */
 };
 
 typedef struct {
@@ -162,7 +162,12 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
                        void *argument)
 {
     Joiner *const joiner = argument;
-    if (was_listed_elsewhere(joiner, protocol, row))
+    Hold *const holds =
+        row->inode.known ? map_find(&joiner->holds, KEY_OF(row->inode.value)) : NULL;
+    if (holds && !holds->listed_by)
+        holds->listed_by = joiner->directory_number;
+    if (holds ? holds->listed_by != joiner->directory_number
+              : was_listed_elsewhere(joiner, protocol, row))
         return;
     Connection connection = {.protocol = protocol,
                              .local_address = row->local_address,
@@ -177,12 +182,8 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
                              .source = source,
                              .line = number(line)};
     Arena scratch = joiner->keep;
-    Hold *const holds =
-        row->inode.known ? map_find(&joiner->holds, KEY_OF(row->inode.value)) : NULL;
-    if (holds) {
-        holds->listed = true;
+    if (holds)
         add_owners(&connection, holds, &scratch);
-    }
     sink_put(joiner->scan.sink, &connection_type, &connection);
 }
 
@@ -210,7 +211,7 @@ static void read_thread_namespaces(Joiner *joiner, const SocketQuery *query)
         const Hold *const hold = entry->value;
         TEXT_LOCAL(path, 128);
         Listing threads;
-        if (hold->listed || !hold->owner || hold->owner->threads_read)
+        if (hold->listed_by || !hold->owner || hold->owner->threads_read)
             continue;
         hold->owner->threads_read = true;
         listing_open(&joiner->scan, path_join(&path, hold->owner->directory, S("task")), 0,

@@ -1,6 +1,7 @@
 /* Processes that a listing of /proc leaves out, or that a mount covers. */
 #include "artifacts/pid_probe.h"
 #include "artifacts/process_reader.h"
+#include "host/lines.h"
 #include "host/listing.h"
 
 enum { ANSWER_BYTES_MAX = 64 * 1024 };
@@ -13,19 +14,45 @@ static Hidden *note_hidden(ProcessReader *reader, int64_t pid)
     return hidden;
 }
 
+static bool has_hidepid(const Mount *mount)
+{
+    return mount_options_have(mount->super_options, "hidepid=[1-4inp]*");
+}
+
 /* Runtimes mask other paths in /proc, but never a process's. */
 static void note_mount(const Mount *mount, void *argument)
 {
     ProcessReader *const reader = argument;
     Slice rest = mount->point;
     if (slice_equal(rest, S("/proc")))
-        reader->hidepid = mount_options_have(mount->super_options, "hidepid=[1-4inp]*");
+        reader->hidepid = has_hidepid(mount);
     if (!slice_eat(&rest, S("/proc/")))
         return;
     const Number pid = number_parse(slice_take_field(&rest, '/'), 10);
     Hidden *const hidden = pid.value > 0 ? note_hidden(reader, pid.value) : NULL;
     if (hidden)
         hidden->covered = true;
+}
+
+/* The reader's mounts may differ from the first process's, and they decide what it is shown. */
+static void learn_own_mounts(Scan scan, ProcessReader *reader)
+{
+    TEXT_LOCAL(buffer, 3 * PATH_BYTES_MAX);
+    Lines lines;
+    reader->may_be_covered = lines_open(&scan, S("/proc/self/mountinfo"), 0, &lines) != OK;
+    if (reader->may_be_covered)
+        return;
+    for (Line line; lines_next(&lines, &line);) {
+        Mount mount;
+        if (!mountinfo_parse(line.text, &buffer, &mount))
+            continue;
+        reader->may_be_covered |= slice_matches(mount.point, S("*/proc/[0-9]*"));
+        if (host_is_reader(scan.host))
+            note_mount(&mount, reader);
+        else if (slice_ends(mount.point, S("/proc")))
+            reader->hidepid |= has_hidepid(&mount);
+    }
+    lines_close(&lines);
 }
 
 static void take_answer(Scan scan, ProcessReader *reader, Slice answer)
@@ -57,6 +84,8 @@ void hidden_find(Scan scan, ProcessReader *reader)
     Scan mounts = scan;
     mounts.sink = &quiet;
     const bool has_mounts = machine_each_mount(mounts, note_mount, reader);
+    if (host_is_live(scan.host))
+        learn_own_mounts(mounts, reader);
 
     const bool every = reader->query.every_pid;
     const PidProbe probe = {reader->own_pid, every, reader->hidepid, &reader->hidden};

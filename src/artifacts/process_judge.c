@@ -15,7 +15,7 @@ typedef struct {
 
 typedef struct {
     const Executable *named;
-    int64_t pid;
+    const Subject *subject;
 } Comparison;
 
 void *reader_keep(ProcessReader *reader, Map *map, Slice key, size_t value_size)
@@ -29,8 +29,13 @@ static Status answer_same_file(Host *host, Arena scratch, const void *argument, 
 {
     const Comparison *const comparison = argument;
     FileInfo running;
-    (void)scratch;
-    const Status status = host_stat_executable(host, comparison->pid, &running);
+    const Process *const p = &comparison->subject->process;
+    if (!host_is_live(host))
+        return ERR_UNSUPPORTED;
+    /* Of a file that was replaced, only its successor can be compared. */
+    const Status status = comparison->subject->facts.exe_deleted
+                              ? host_stat_for_process(host, scratch, p->pid.value, p->exe, &running)
+                              : host_stat_executable(host, p->pid.value, &running);
     if (status == OK && running.inode == comparison->named->inode &&
         running.device == comparison->named->device)
         text_add(answer, S("yes"));
@@ -42,10 +47,9 @@ static bool runs_named_file(Scan scan, const Subject *subject, const Executable 
 {
     TEXT_LOCAL(answer, 8);
     const Process *const p = &subject->process;
-    if (subject->facts.exe_deleted ||
-        host_answer(scan.host, scan.arena, "runs_named_file", p->source, answer_same_file,
-                    &(Comparison){named, p->pid.value}, &answer) != OK)
-        return !p->container.data;
+    if (host_answer(scan.host, scan.arena, "runs_named_file", p->source, answer_same_file,
+                    &(Comparison){named, subject}, &answer) != OK)
+        return !p->container.data && !host_is_live(scan.host);
     return answer.size > 0;
 }
 

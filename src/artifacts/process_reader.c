@@ -148,26 +148,11 @@ static bool is_covered(Reading *r, const ProcStat *stat)
     FileInfo info;
     if (stat && stat->pid.value != r->subject->process.pid.value)
         return true;
+    if (stat && r->reader->may_be_covered &&
+        host_stat(r->scan.host, path_to(r, "stat"), 0, &info) == OK)
+        return info.device != r->reader->device;
     return !stat && !host_is_kernel_path(r->scan.host, directory, 0) &&
            host_stat(r->scan.host, directory, 0, &info) == OK;
-}
-
-/* On a live host the stat file's device is checked too, which opening it tells for nothing. */
-static Slice read_stat(Reading *r)
-{
-    Arena scratch = r->scan.arena;
-    Text contents;
-    HostFile file;
-    const Slice path = path_to(r, "stat");
-    Status status = text_reserve(&contents, &scratch, SMALL_FILE_BYTES_MAX)
-                        ? host_open(r->scan.host, path, 0, &file)
-                        : ERR_MEMORY;
-    if (status == OK) {
-        status = host_read(&file, contents.data, contents.capacity, &contents.size);
-        r->subject->covered = host_is_live(r->scan.host) && file.info.device != r->reader->device;
-        host_close(&file);
-    }
-    return keep_result(r, status, &contents);
 }
 
 static bool read_facts(Reading *r, bool brief)
@@ -175,12 +160,12 @@ static bool read_facts(Reading *r, bool brief)
     Subject *const subject = r->subject;
     Process *const p = &subject->process;
     const bool live = host_is_live(r->scan.host);
-    const Slice stat_text = read_stat(r);
+    const Slice stat_text = read_file(r, "stat", SMALL_FILE_BYTES_MAX);
     ProcStat stat;
     const bool parsed = proc_stat_parse(stat_text, &stat);
     /* Samples in a copy are often filed under another number. */
     if (live || (parsed && map_find(&r->reader->hidden, KEY_OF(p->pid.value))))
-        subject->covered |= is_covered(r, parsed ? &stat : NULL);
+        subject->covered = is_covered(r, parsed ? &stat : NULL);
     if (subject->covered || (live && !stat_text.size))
         return false;
     if (parsed)

@@ -21,6 +21,7 @@ typedef struct {
     Number page_size, own_pid;
     uint64_t device; /* Of /proc. */
     bool hidepid;
+    bool may_be_covered; /* The reader has a mount over something that looks like a process. */
 
     /* Each is learnt when a process first needs it, and kept. */
     Arena keep;

@@ -63,6 +63,37 @@ class Proc:
                 self.link(f"{pid}/fd/{number}",
                           f"socket:[{target}]" if isinstance(target, int) else target)
 
+    def maps(self, pid, *files, permissions="r-xp"):
+        self.write(f"{pid}/maps", "".join(
+            f"7f00{n:04x}0000-7f00{n:04x}1000 {permissions} 00001000 fe:01 {100 + n}      {file}\n"
+            for n, file in enumerate(files)))
+
+    def kernel(self, release="6.1.0-43-amd64", taint=0):
+        self.write("sys/kernel/osrelease", release + "\n")
+        self.write("sys/kernel/tainted", f"{taint}\n")
+        self.write("../sys/module/printk/parameters/time", "Y\n")
+        (self.directory.parent / "sys/fs/bpf").mkdir(parents=True, exist_ok=True)
+        self.add("modules", "")
+        self.add("kallsyms", "0000000000000000 T _stext\n0000000000000000 t bpf_prog_6deef\t[bpf]\n"
+                             "0000000000000000 t ftrace_trampoline\t[__builtin__ftrace]\n")
+
+    def module(self, name, taint="", lists=("modules", "sys", "kallsyms")):
+        if "modules" in lists:
+            self.add("modules", f"{name} 16384 0 - Live 0x0000000000000000"
+                                + (f" ({taint})\n" if taint else "\n"))
+        if "sys" in lists:
+            self.write(f"../sys/module/{name}/initstate", "live\n")
+            self.write(f"../sys/module/{name}/taint", taint + "\n")
+        if "kallsyms" in lists:
+            self.add("kallsyms", f"0000000000000000 t {name}_exit\t[{name}]\n")
+
+    def add(self, path, text):
+        with open(self.directory / path, "a") as file:
+            file.write(text)
+
+    def packet_socket(self, inode):
+        self.append("packet", f"0000000000000000 3      3    0003   0     1 0      0      {inode}")
+
     def append(self, table, row, net="net"):
         where = self.directory / net / table
         if not where.exists():

@@ -111,6 +111,9 @@ int main(int argc, char **argv)
         } else if (strcmp(argv[i], "burn") == 0) {
             for (volatile int loops = 0; loops < BURNT_LOOPS; loops++) {
             }
+        } else if (strcmp(argv[i], "thread") == 0) {
+            pthread_t idle;
+            must(-pthread_create(&idle, NULL, sleep_for_ever, NULL));
         } else if (strcmp(argv[i], "fork") == 0 && must(fork()) == 0) {
             break;
         } else {

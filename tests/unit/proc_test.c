@@ -91,3 +91,29 @@ TEST(typed_times_are_read_or_refused)
         CHECK_TEXT(text_slice(&text), cases[i][1]);
     }
 }
+
+#define ID "0123456789abcdef0123456789abcdef0123456789abcdef0123456789abcdef"
+
+TEST(each_runtime_names_its_container_in_the_control_group)
+{
+    static const char *const inside[] = {
+        "0::/system.slice/docker-" ID ".scope\n",
+        "12:rdma:/\n11:pids:/docker/" ID "\n0::/system.slice/containerd.service\n",
+        "0::/kubepods.slice/kubepods-pod0a1b2c3d_0a1b.slice/cri-containerd-" ID ".scope\n",
+        "0::/system.slice/containerd.service/kubepods-pod0a1b.slice:cri-containerd:" ID "\n",
+        "4:cpu,cpuacct:/kubepods/burstable/pod0a1b2c3d-0a1b/" ID "\n",
+        "0::/kubepods.slice/crio-" ID ".scope/container\n",
+        "0::/user.slice/user@1000.service/user.slice/libpod-" ID ".scope/system.slice/a.service\n",
+        "3:memory:/libpod_parent/libpod-" ID,
+    };
+    static const char *const outside[] = {
+        "0::/machine.slice/libpod-conmon-" ID ".scope\n",
+        "0::/system.slice/" ID "-1a2b.service\n",
+        "0::/system.slice/docker.service\n",
+        "0::/a/" ID "0\n",
+    };
+    for (size_t i = 0; i < COUNT_OF(inside); i++)
+        CHECK_TEXT(proc_container_id(slice_of(inside[i])), ID);
+    for (size_t i = 0; i < COUNT_OF(outside); i++)
+        CHECK(!proc_container_id(slice_of(outside[i])).data);
+}
