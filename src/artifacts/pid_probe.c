@@ -104,7 +104,10 @@ static void consider(Search *search, int64_t pid)
 
 static void probe_range(Search *search, int64_t first, int64_t last)
 {
+    Pulse *const pulse = host_pulse(search->scan.host);
     for (int64_t pid = first; pid <= last; pid++) {
+        if (pid % PROBE_SPAN == 0 && pulse && !pulse->beat(pulse))
+            return;
         if (answers(pid))
             consider(search, pid);
     }
@@ -229,7 +232,7 @@ static int64_t probe_ids(Search *search, int64_t *top)
     bool wrapped = forks.value >= limit;
     for (const MapEntry *entry = search->known.first; entry; entry = entry->next)
         wrapped |= key_of(entry) > latest;
-    *top = wrapped || search->probe->every_pid || limit <= PROBE_SPAN ? limit : latest;
+    *top = wrapped || limit <= PROBE_SPAN ? limit : latest;
     if (search->probe->every_pid || *top <= 2 * PROBE_SPAN) {
         probe_range(search, 1, *top);
         return 0;

@@ -147,7 +147,7 @@ void process_judge(Scan *scan, ProcessReader *reader, Subject *subject)
         hints_add(&p->hints, HINT_packet_socket);
     if (p->exe.data && !subject->facts.exe_packaged &&
         is_busy_and_connected(*scan, reader, subject)) {
-        reader->busy_without_packages += !state && !provenance_of(scan, S("/bin/sh"), false).state;
+        reader->busy_without_packages += !provenance_is_available(scan);
         if (subject->foreign)
             hints_add(&p->hints, HINT_possible_miner);
     }

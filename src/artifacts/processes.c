@@ -62,6 +62,9 @@ static void report_blind_spots(Scan scan, const ProcessReader *reader)
                  "this copy lacks the maps of %zu of the processes, so their libraries were not "
                  "judged",
                  reader->without_maps);
+    if (reader->query.kernel && !provenance_is_available(&scan))
+        sink_gap(scan.sink, proc, ERR_ABSENT,
+                 "no package database, so programs and libraries were judged by their place");
     if (!reader->boot_time.known)
         sink_gap(scan.sink, S("/proc/stat"), ERR_ABSENT,
                  "no boot time, so start times are unknown");

@@ -31,7 +31,7 @@ RECORD_DECLARE(Process, PROCESS_FIELDS, process_type);
 typedef struct {
     Number only;    /* If known, that process alone. */
     bool thorough;  /* Also compares executables with their packages, and judges libraries. */
-    bool every_pid; /* Probes the whole range for hidden processes. */
+    bool every_pid; /* Probes every id that was given out, however many. */
     bool brief;   /* Only for their hints: a live process's user, cwd and container stay unread. */
     Sink *kernel; /* If set, takes a kernel record for each library that is worth one. */
 } ProcessQuery;

@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
+#include <time.h>
 #include <unistd.h>
 
 enum { READY_DESCRIPTOR = 3, ETHERTYPE_ALL = 3, BURNT_LOOPS = 300 * 1000 * 1000 };
@@ -110,6 +111,9 @@ int main(int argc, char **argv)
             must(setuid((uid_t)number));
         } else if (strcmp(argv[i], "burn") == 0) {
             for (volatile int loops = 0; loops < BURNT_LOOPS; loops++) {
+            }
+        } else if (strcmp(argv[i], "spin") == 0) {
+            while (clock() < number * CLOCKS_PER_SEC + CLOCKS_PER_SEC / 10) {
             }
         } else if (strcmp(argv[i], "thread") == 0) {
             pthread_t idle;

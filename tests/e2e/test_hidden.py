@@ -165,7 +165,8 @@ def test_running_programs_are_judged_by_the_hosts_own_packages(root):
     changed = host.start("/usr/bin/tac")
     added = host.start("/usr/sbin/added", "packet", 1)
     contained = host.start("/usr/sbin/cron", before=own_files)
-    plain, thorough = host.ask("processes"), host.ask("processes", "--suspicious")
+    plain, thorough = (ask(root, "processes", *more, builds=[harness.NATIVE])
+                       for more in ([], ["--suspicious"]))
     plain.one(pid=changed, package="coreutils", provenance="packaged", hints=[])
     plain.one(pid=contained, package=None, provenance=None, hints=[])
     thorough.one(pid=changed, provenance="modified", hints=["package_modified"])
@@ -173,3 +174,21 @@ def test_running_programs_are_judged_by_the_hosts_own_packages(root):
         answer.one(pid=added, hints=["exe_unpackaged", "packet_socket"])
     same(thorough.where(pid=contained), [])
     host.ask("kernel").one(kind="packet_socket", pid=added, detail="all protocols")
+
+
+@debian.on_debian
+def test_a_real_relayed_shell_and_a_real_busy_process(root):
+    host = live_debian(root)
+    host.start("/usr/local/bin/peer", "listen", 7001)
+    relay = start_own(host, "/usr/bin/perl", "-MIO::Socket::INET", "-e",
+                      '$s = IO::Socket::INET->new("127.0.0.1:7001"); $| = 1;'
+                      'open SHELL, "|-", "/bin/dash"; syswrite SHELL, "echo\\n"; sleep')
+    shell = host.ask("processes").one(exe="/usr/bin/dash", ppid=relay.pid)
+    same(shell["hints"], ["shell_on_socket"])
+    pid = host.start("/dev/shm/busy", "connect", 7001, "spin", 2)
+    process = host.ask("processes").one(pid=pid)
+    life = float(pathlib.Path("/proc/uptime").read_text().split()[0]) - int(
+        pathlib.Path(f"/proc/{pid}/stat").read_text().split()[21]) / 100
+    if life > 3 * process["cpu_seconds"]:
+        raise Skip("this machine is too busy to give a process a third of a processor")
+    same(process["hints"], ["exe_in_temp_dir", "possible_miner"])
