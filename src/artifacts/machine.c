@@ -1,22 +1,35 @@
 #include "artifacts/machine.h"
 
 #include "formats/proc.h"
+#include "host/answers.h"
 #include "host/lines.h"
 
 enum { STAT_BYTES_MAX = 1024 * 1024 };
 
-Machine machine_identify(Scan scan)
+/* The byte order, as "b" or "l", and the architecture. */
+static Status answer_machine(Host *host, Arena scratch, const void *argument, Text *answer)
 {
+    (void)scratch;
+    (void)argument;
     TEXT_LOCAL(head, CONTENT_HEAD_BYTES);
     Slice programs = S("/bin/sh /usr/bin/env /sbin/init /bin/busybox /bin/ls /bin/bash /usr/bin/ls "
                        "/usr/bin/bash /usr/sbin/sshd");
-    while (programs.size) {
-        host_read_file(scan.host, slice_take_word(&programs), 0, &head);
+    while (programs.size && !answer->size) {
+        host_read_file(host, slice_take_word(&programs), 0, &head);
         const Content content = content_identify(text_slice(&head), NULL);
         if (content.architecture)
-            return (Machine){slice_of(content.architecture), content.big_endian};
+            text_format(answer, "%c%s", content.big_endian ? 'b' : 'l', content.architecture);
     }
-    return (Machine){0};
+    return OK;
+}
+
+Machine machine_identify(Scan scan)
+{
+    TEXT_LOCAL(answer, 64);
+    host_answer(scan.host, scan.arena, "machine", S("/"), answer_machine, NULL, &answer);
+    if (answer.size == 0)
+        return (Machine){0};
+    return (Machine){slice_of(host_word(scan.host, text_since(&answer, 1))), answer.data[0] == 'b'};
 }
 
 Time machine_boot_time(Scan scan)

@@ -1,6 +1,8 @@
 /* Why something could not be read. The ids are the `cause` of gap records. */
 #pragma once
 
+#include "base/slice.h"
+
 #define STATUSES(X) \
     X(OK, "ok", "no error") \
     X(ERR_ABSENT, "absent", "no such file or directory") \
@@ -33,6 +35,11 @@
     X(ERR_CUT, "cut_short", "cut short") \
     X(ERR_MALFORMED, "malformed", "damaged") \
     X(ERR_UNSUPPORTED, "unsupported", "a format that is not read") \
+    X(ERR_OLD_SPARSE, "unsupported", \
+      "a split or old-style sparse member; 'tar --posix' makes one that is read") \
+    X(ERR_NEWER, "unsupported", "a snapshot of a later format, which needs a later coldread") \
+    X(ERR_NOT_HELD, "not_in_snapshot", "not in the snapshot") \
+    X(ERR_LEFT_OUT, "limit", "past the snapshot's limit of size or memory") \
     X(ERR_UNTIMED, "no_time", "carries no time") \
     X(ERR_CANCELLED, "cancelled", "the call was cancelled") \
     X(ERR_IO, "io_error", "input/output error")
@@ -43,3 +50,7 @@ typedef enum { STATUSES(STATUS_NAME) STATUS_COUNT } Status;
 
 const char *status_id(Status status);
 const char *status_message(Status status);
+
+/* As snapshots store it, so a name never changes: "DENIED", and nothing for OK. */
+Slice status_name(Status status);
+Status status_of_name(Slice name);

@@ -63,7 +63,7 @@ static int create(int directory, const char *name, mode_t mode, int *descriptor)
 
 int case_open(int store, const char *id, CaseFiles *files)
 {
-    *files = (CaseFiles){-1, -1, -1, -1, -1};
+    *files = (CaseFiles){-1, -1, -1, -1, -1, false};
     int error = open_directory(store, id, &files->directory);
     if (!error)
         error = open_directory(files->directory, COPIES_NAME, &files->copies);
@@ -119,7 +119,7 @@ static int remove_pending(CaseFiles *files)
 static int enter_record(CaseFiles *files, Ledger *ledger, Slice line, const ManifestRecord *record)
 {
     TEXT_LOCAL(sum, SUM_LINE_BYTES);
-    text_add_sum_line(&sum, &record->sha256);
+    text_add_sum_line(&sum, record);
     const uint64_t start = ledger->end - (record->sequence == ledger->count ? line.size : 0);
     int error = complete_line(files->directory, MANIFEST_NAME, &files->manifest, start, line);
     if (!error)
@@ -138,12 +138,14 @@ static int enter_record(CaseFiles *files, Ledger *ledger, Slice line, const Mani
 int case_recover(CaseFiles *files, Ledger *ledger)
 {
     struct stat info;
-    const int error = remove_file(files->copies, INCOMING_NAME);
+    int error = remove_file(files->copies, INCOMING_NAME);
+    if (!error)
+        error = remove_file(files->directory, INCOMING_NAME);
     if (error)
         return error;
     if (!ledger->unfinished_line.data)
         return remove_pending(files);
-    if (fstatat(files->copies, ledger->unfinished.sha256.digits, &info, AT_SYMLINK_NOFOLLOW) == 0)
+    if (fstatat(files->directory, ledger->unfinished.stored_name, &info, AT_SYMLINK_NOFOLLOW) == 0)
         return enter_record(files, ledger, ledger->unfinished_line, &ledger->unfinished);
     return errno == ENOENT ? remove_pending(files) : errno;
 }
@@ -168,14 +170,19 @@ int case_check_copy(const CaseFiles *files, const Hex *sha256, Text buffer)
     return error ? error : hex_equal(&found, sha256) ? 0 : EBADMSG;
 }
 
+static int incoming_directory(const CaseFiles *files)
+{
+    return files->takes_snapshot ? files->directory : files->copies;
+}
+
 int case_begin_copy(const CaseFiles *files, int *descriptor)
 {
-    return create(files->copies, INCOMING_NAME, 0400, descriptor);
+    return create(incoming_directory(files), INCOMING_NAME, 0400, descriptor);
 }
 
 void case_drop_copy(const CaseFiles *files)
 {
-    remove_file(files->copies, INCOMING_NAME);
+    remove_file(incoming_directory(files), INCOMING_NAME);
 }
 
 int case_commit(CaseFiles *files, Ledger *ledger, Slice line, const ManifestRecord *record,
@@ -185,14 +192,15 @@ int case_commit(CaseFiles *files, Ledger *ledger, Slice line, const ManifestReco
     if (!error)
         error = make_durable(files->directory);
     /* The lock is what keeps this from replacing a file. */
-    if (!error && keep_copy &&
-        renameat(files->copies, INCOMING_NAME, files->copies, record->sha256.digits) != 0)
+    const int directory = incoming_directory(files);
+    const char *const name = files->takes_snapshot ? record->stored_name : record->sha256.digits;
+    if (!error && keep_copy && renameat(directory, INCOMING_NAME, directory, name) != 0)
         error = errno;
     if (error) {
         remove_pending(files);
         return error;
     }
-    error = make_durable(files->copies);
+    error = make_durable(directory);
     return error ? error : enter_record(files, ledger, line, record);
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     int directory, copies;
     int manifest, sums, pending; /* -1 while absent. */
+    bool takes_snapshot;         /* The incoming file is one, and so lies beside the manifest. */
 } CaseFiles;
 
 /* EWOULDBLOCK after a tenth of a second. */

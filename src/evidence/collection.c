@@ -16,6 +16,10 @@ RECORD_DEFINE(Evidence, EVIDENCE_FIELDS, evidence_type, .name = "evidence",
     "and an intruder can reach it; use another disk"
 #define EXECUTABLE_WARNING \
     "the store's file system has no modes and lets the copies be run; mount it with noexec"
+#define WRITER_GONE \
+    "the process that writes the store has ended; start coldread again and repeat this"
+
+_Static_assert((int)COLLECTION_SEND_BYTES_MAX == FRAME_BYTES_MAX, "each sending is one frame");
 
 enum { LOCK_WAIT_MILLIS = 30 * 1000, BEAT_MILLIS = 20 };
 
@@ -125,7 +129,8 @@ static void submit(const Collection *collection, const Exhibit *exhibit, Slice t
                    bool elicited)
 {
     const FileInfo *const info = &exhibit->file.info;
-    Submission s = {.elicited = elicited,
+    Submission s = {.is_snapshot = exhibit->is_snapshot,
+                    .elicited = elicited,
                     .pid = (uint32_t)exhibit->pid.value,
                     .mode = info->mode,
                     .uid = info->uid,
@@ -197,7 +202,7 @@ static const char *serve_writer(const Store *store, HostFile *file, char *chunk,
         status = send_file(store->to_writer, file, chunk, &result->changed);
     }
     receipt->busy = false;
-    return "the process that writes the store has ended; start coldread again and repeat this";
+    return WRITER_GONE;
 }
 
 static const char *copy_exhibit(const Collection *collection, Exhibit *exhibit, Slice ticket,
@@ -236,14 +241,62 @@ static void report(const Collection *collection, const Exhibit *exhibit, const R
                  (long long)receipt->size);
 }
 
-bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elicited, Text *error)
+static void warn_of_store(const Collection *collection, Host *host)
 {
     const Store *const store = collection->store;
+    if (collection->store_is_on_host && !(store->is_new && is_on_host(store, host)))
+        say(S("warning: " ON_HOST_WARNING));
+}
+
+bool collection_begin_snapshot(const Collection *collection, Host *host, Slice ticket, Text *error)
+{
+    const Exhibit exhibit = {.file.info.size = INT64_MAX, .path = S("/"), .is_snapshot = true};
+    const int64_t deadline = clock_millis() + LOCK_WAIT_MILLIS;
+    Receipt receipt = {.busy = true};
+    warn_of_store(collection, host);
+    while (receipt.busy && clock_millis() < deadline) {
+        submit(collection, &exhibit, ticket, false);
+        if (!await_receipt(collection->store, NULL, &receipt))
+            receipt = (Receipt){.refusal = WRITER_GONE};
+    }
+    if (!receipt.wants_bytes)
+        text_format(error, "no snapshot was made: %s", receipt.refusal);
+    return receipt.wants_bytes;
+}
+
+void collection_send(const Collection *collection, Slice bytes)
+{
+    const uint32_t frame = (uint32_t)bytes.size;
+    if (wire_send(collection->store->to_writer, &frame, sizeof frame))
+        wire_send(collection->store->to_writer, bytes.data, bytes.size);
+}
+
+bool collection_end_snapshot(const Collection *collection, Slice store_path, bool keep, Sink *sink,
+                             Text *error)
+{
+    const uint32_t end = keep ? FRAME_END : FRAME_ABANDON;
+    Result result = {0};
+    wire_send(collection->store->to_writer, &end, sizeof end);
+    if (!await_receipt(collection->store, NULL, &result.receipt))
+        result.receipt = (Receipt){.refusal = WRITER_GONE};
+    if (result.receipt.refusal[0]) {
+        text_format(error, "no snapshot was made: %s",
+                    keep ? result.receipt.refusal : status_message(ERR_MEMORY));
+        return false;
+    }
+    TEXT_LOCAL(path, 2 * PATH_BYTES_MAX);
+    path_join(&path, store_path, collection->case_id);
+    path_add(&path, slice_of(result.receipt.snapshot_name));
+    report(collection, &(Exhibit){.path = text_slice(&path)}, &result, sink);
+    return true;
+}
+
+bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elicited, Text *error)
+{
     char *const chunk = arena_bytes(&scan.arena, FRAME_BYTES_MAX);
     Result results[COLLECTION_FILES_MAX] = {0};
     size_t done = 0;
-    if (collection->store_is_on_host && !(store->is_new && is_on_host(store, scan.host)))
-        say(S("warning: " ON_HOST_WARNING));
+    warn_of_store(collection, scan.host);
     for (; done < collection->count; done++) {
         Exhibit *const exhibit = &collection->exhibits[done];
         exhibit->file.pulse = host_pulse(scan.host);

@@ -7,7 +7,7 @@
 #include "host/scan.h"
 
 #define EVIDENCE_FIELDS(X, R) \
-    X(R, Slice, path, "The path, as the host has it") \
+    X(R, Slice, path, "The path, as the host has it; of a snapshot, where it was written") \
     X(R, Number, pid, "The process whose executable it is") \
     X(R, Slice, sha256, "The digest of the copy, which is also its name") \
     X(R, Bytes, size, "Of the copy") \
@@ -24,6 +24,7 @@ typedef struct {
     HostFile file;
     Slice path, resolved_path;
     Number pid;
+    bool is_snapshot; /* It has no file, and its size is only a bound. */
 } Exhibit;
 
 /* It points into itself, so it is never copied. */
@@ -52,5 +53,14 @@ void collection_show(const Collection *collection, Printer *printer);
 /* It stops at the first failure, with a sentence in `error`. Only when the copying is over does it
  * give a record for each file, so a sink that waits holds up neither the files nor the store. */
 bool collection_copy(Collection *collection, Scan scan, Slice ticket, bool elicited, Text *error);
+
+enum { COLLECTION_SEND_BYTES_MAX = 64 * 1024 };
+
+/* A snapshot is made as it is sent, so it holds the store from beginning to end. Without `keep`,
+ * it was given up for want of memory. False, with a sentence in `error`. */
+bool collection_begin_snapshot(const Collection *collection, Host *host, Slice ticket, Text *error);
+void collection_send(const Collection *collection, Slice bytes);
+bool collection_end_snapshot(const Collection *collection, Slice store_path, bool keep, Sink *sink,
+                             Text *error);
 
 void collection_close(Collection *collection);

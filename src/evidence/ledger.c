@@ -36,7 +36,7 @@ static void check_sum(Ledger *ledger, const ManifestRecord *record)
 {
     TEXT_LOCAL(wanted, SUM_LINE_BYTES);
     TEXT_LOCAL(buffer, SUM_LINE_BYTES);
-    text_add_sum_line(&wanted, &record->sha256);
+    text_add_sum_line(&wanted, record);
     const Slice found = read_sum(ledger, record->sequence, buffer);
     const bool unfinished =
         ledger->unfinished.sealed && hex_equal(&ledger->unfinished.seal, &record->seal);
@@ -50,7 +50,7 @@ static void check_record(Ledger *ledger, Arena tokens, Slice text, int64_t line)
     const ManifestRecord record = manifest_parse(&tokens, text);
     if (!record.sealed)
         fault(ledger, "edited", MANIFEST_NAME, line, "the record is not what its own hash says");
-    else if (record.version != FORMAT_VERSION)
+    else if (record.version != FORMAT_VERSION && !is_snapshot_name(slice_of(record.stored_name)))
         fault(ledger, "unsupported", MANIFEST_NAME, line, "the record is of a later format");
     else if (record.sequence > ledger->count + 1)
         fault(ledger, "dropped", MANIFEST_NAME, line, "records are missing before this one");

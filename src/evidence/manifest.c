@@ -101,6 +101,19 @@ static Hex hex_member(Json fields, Slice name)
     return hex;
 }
 
+void text_add_snapshot_name(Text *text, Time time, const Hex *sha256)
+{
+    const Civil at = civil_from_seconds(time_seconds(time));
+    text_format(text, "snapshot-%04d%02d%02dT%02d%02d%02dZ-%.40s.tar", at.year, at.month, at.day,
+                at.hour, at.minute, at.second, sha256->digits);
+}
+
+bool is_snapshot_name(Slice name)
+{
+    return name.size == STORED_NAME_BYTES && slice_matches(name, S("snapshot-*.tar")) &&
+           case_id_is_valid(slice_skip(name, strlen("snapshot-")));
+}
+
 ManifestRecord manifest_parse(Arena *arena, Slice line)
 {
     const Json fields = json_parse(arena, line).root;
@@ -110,6 +123,12 @@ ManifestRecord manifest_parse(Arena *arena, Slice line)
                              .seal = hex_member(fields, S("record_sha256"))};
     json_int(json_member(fields, S("format_version")), &record.version);
     json_int(json_member(fields, S("sequence")), &record.sequence);
+    const Slice path = slice_unquote(json_raw(json_member(fields, S("path"))));
+    Text name = {.data = record.stored_name, .capacity = sizeof record.stored_name};
+    if (record.version == SNAPSHOT_FORMAT_VERSION && is_snapshot_name(path))
+        text_add(&name, path);
+    else
+        text_format(&name, COPIES_NAME "/%s", record.sha256.digits);
     if (record.sequence < 1 || record.sequence > INT32_MAX)
         record.sequence = 0;
     if (line.size > SEAL_BYTES && record.sequence && record.sha256.digits[0]) {
@@ -121,10 +140,8 @@ ManifestRecord manifest_parse(Arena *arena, Slice line)
     return record;
 }
 
-void text_add_sum_line(Text *text, const Hex *sha256)
+void text_add_sum_line(Text *text, const ManifestRecord *record)
 {
-    text_add(text, slice_of(sha256->digits));
-    text_add(text, S("  " COPIES_NAME "/"));
-    text_add(text, slice_of(sha256->digits));
+    text_format(text, "%s  %s", record->sha256.digits, record->stored_name);
     text_add_byte(text, '\n');
 }

@@ -15,11 +15,14 @@
 
 enum {
     FORMAT_VERSION = 1,
+    SNAPSHOT_FORMAT_VERSION = 2, /* Of a record whose `path` is a tar in the case's directory. */
     CASE_BYTES_MAX = 64,
     TICKET_BYTES_MAX = 200,
     MANIFEST_LINE_BYTES_MAX = 64 * 1024,
     HEX_BYTES = 2 * SHA256_BYTES,
-    SUM_LINE_BYTES = HEX_BYTES + sizeof "  " COPIES_NAME "/" - 1 + HEX_BYTES + 1,
+    /* A snapshot's name is as long as a copy's, so every line of SHA256SUMS has one size. */
+    STORED_NAME_BYTES = sizeof COPIES_NAME "/" - 1 + HEX_BYTES,
+    SUM_LINE_BYTES = HEX_BYTES + 2 + STORED_NAME_BYTES + 1,
 };
 
 #define CUSTODY_FIELDS(X, R) \
@@ -67,6 +70,7 @@ typedef struct {
     Json fields; /* Absent if the line is no record at all. */
     int64_t version, sequence;
     Hex sha256, previous, seal;
+    char stored_name[STORED_NAME_BYTES + 1]; /* Of its copy, from the case's directory. */
     bool sealed; /* It has every field of the chain, and is what its seal says. */
 } ManifestRecord;
 
@@ -74,4 +78,8 @@ typedef struct {
 ManifestRecord manifest_parse(Arena *arena, Slice line);
 
 /* Adds the SUM_LINE_BYTES that stand for a record in SHA256SUMS. */
-void text_add_sum_line(Text *text, const Hex *sha256);
+void text_add_sum_line(Text *text, const ManifestRecord *record);
+
+/* "snapshot-20260314T024500Z-", the start of its digest, and ".tar". */
+void text_add_snapshot_name(Text *text, Time time, const Hex *sha256);
+bool is_snapshot_name(Slice name);

@@ -52,14 +52,13 @@ static void tell_fault(Ledger *ledger, Fault fault)
 
 static void check_copy(Check *check, const ManifestRecord *record, bool may_be_absent)
 {
-    const Slice name = slice_of(record->sha256.digits);
+    const Slice name = slice_of(record->stored_name);
     if (map_find(&check->copies, name))
         return;
     check->out_of_memory |= !MAP_PUT(&check->copies, &check->names, name, bool);
 
     TEXT_LOCAL(path, PATH_BYTES_MAX);
-    path_join(&path, check->directory, S(COPIES_NAME));
-    path_add(&path, name);
+    path_join(&path, check->directory, name);
     Digest digest = {0};
     const Status status = host_digest(check->scan.host, check->scan.arena, text_slice(&path),
                                       PATH_NOFOLLOW, &digest, NULL);
@@ -86,10 +85,15 @@ static void check_copy(Check *check, const ManifestRecord *record, bool may_be_a
 }
 
 /* A copy whose record is gone can still be held against its name. */
-static void check_orphan(Check *check, Slice name)
+static void check_orphan(Check *check, Slice sha256, Slice name)
 {
     ManifestRecord record = {0};
-    memcpy(record.sha256.digits, name.data, HEX_BYTES);
+    memcpy(record.sha256.digits, sha256.data, HEX_BYTES);
+    Text stored = {.data = record.stored_name, .capacity = sizeof record.stored_name};
+    if (is_snapshot_name(name))
+        text_add(&stored, name);
+    else
+        text_format(&stored, COPIES_NAME "/%s", record.sha256.digits);
     check_copy(check, &record, false);
 }
 
@@ -100,7 +104,7 @@ static void check_sums_past_manifest(Check *check)
     for (off_t at = (off_t)check->ledger.count * SUM_LINE_BYTES;
          pread(check->ledger.sums, line, sizeof line, at) == SUM_LINE_BYTES && sha256_is_hex(name);
          at += SUM_LINE_BYTES)
-        check_orphan(check, name);
+        check_orphan(check, name, (Slice){line + HEX_BYTES + 2, STORED_NAME_BYTES});
 }
 
 static void check_record(Ledger *ledger, const ManifestRecord *record, int64_t line)
@@ -172,7 +176,7 @@ static void visit_entries(Check *check, Slice directory, Visit visit)
 
 static void tell_stranger(Check *check, const Entry *entry, const char *leftover, Slice detail)
 {
-    if (slice_equal(entry->name, slice_of(leftover)) && type_of(check, entry->path) == FILE_REGULAR)
+    if (slice_matches_any(entry->name, leftover) && type_of(check, entry->path) == FILE_REGULAR)
         tell(check, "unfinished", entry->path, 0,
              S("left by an interrupted collection; the next one completes or removes it"));
     else
@@ -181,11 +185,12 @@ static void tell_stranger(Check *check, const Entry *entry, const char *leftover
 
 static void visit_copy(Check *check, const Entry *entry)
 {
-    if (map_find(&check->copies, entry->name))
+    TEXT_LOCAL(name, PATH_BYTES_MAX);
+    if (map_find(&check->copies, path_join(&name, S(COPIES_NAME), entry->name)))
         return;
     if (check->lacks_manifest && check->lacks_sums && sha256_is_hex(entry->name)) {
         tell_of_loss(check, MANIFEST_NAME);
-        check_orphan(check, entry->name);
+        check_orphan(check, entry->name, NO_SLICE);
     } else {
         tell_stranger(check, entry, INCOMING_NAME, S("no record accounts for it"));
     }
@@ -193,8 +198,9 @@ static void visit_copy(Check *check, const Entry *entry)
 
 static void visit_part(Check *check, const Entry *entry)
 {
-    if (!slice_matches_any(entry->name, MANIFEST_NAME " " SUMS_NAME " " COPIES_NAME))
-        tell_stranger(check, entry, PENDING_NAME, S("no part of a case"));
+    if (!slice_matches_any(entry->name, MANIFEST_NAME " " SUMS_NAME " " COPIES_NAME) &&
+        !map_find(&check->copies, entry->name))
+        tell_stranger(check, entry, PENDING_NAME " " INCOMING_NAME, S("no part of a case"));
 }
 
 static size_t verify_case(Scan scan, Slice directory)
@@ -214,7 +220,7 @@ static size_t verify_case(Scan scan, Slice directory)
     if (check.lacks_manifest && ledger->sums >= 0)
         tell_of_loss(&check, MANIFEST_NAME);
     check_sums_past_manifest(&check);
-    case_close(&(CaseFiles){-1, -1, ledger->manifest, ledger->sums, ledger->pending});
+    case_close(&(CaseFiles){-1, -1, ledger->manifest, ledger->sums, ledger->pending, false});
     if (ledger->unfinished_line.data)
         check_copy(&check, &ledger->unfinished, true);
 

@@ -19,7 +19,7 @@ enum { FRAME_END = FRAME_BYTES_MAX + 1, FRAME_END_CHANGED, FRAME_ABANDON };
 typedef struct {
     char case_id[CASE_BYTES_MAX + 1], ticket[TICKET_BYTES_MAX + 1], host[HOST_NAME_BYTES_MAX + 1];
     char path[PATH_BYTES_MAX + 1], resolved_path[PATH_BYTES_MAX + 1];
-    uint32_t elicited, pid, mode, uid, gid;
+    uint32_t is_snapshot, elicited, pid, mode, uid, gid;
     int64_t size, mtime, ctime, atime, birth_time;
 } Submission;
 
@@ -28,6 +28,7 @@ typedef struct {
     bool busy; /* Another process has the lock. The parser, which can be cancelled, tries again. */
     char refusal[256]; /* Empty if all went well. */
     Hex sha256, head;
+    char snapshot_name[STORED_NAME_BYTES + 1];
     int64_t size;
     bool copied, recorded, executable;
 } Receipt;

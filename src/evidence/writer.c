@@ -71,7 +71,8 @@ static void note_record(Ledger *ledger, const ManifestRecord *record, int64_t li
     if (!same_member(record->fields, job->wanted, S("case_id")))
         refuse(job, "its directory holds a case with another id; a file system like exFAT does "
                     "not tell upper case from lower");
-    if (slice_equal(true_path(record->fields), true_path(job->wanted)) &&
+    if (!job->submission->is_snapshot &&
+        slice_equal(true_path(record->fields), true_path(job->wanted)) &&
         same_member(record->fields, job->wanted, S("pid")) &&
         same_member(record->fields, job->wanted, S("host"))) {
         job->last_sha256 = record->sha256;
@@ -188,6 +189,14 @@ static void add_record(Job *job)
     custody->time = clock_now();
     custody->size = number(receipt->size);
     custody->sha256 = slice_of(receipt->sha256.digits);
+    if (job->submission->is_snapshot) {
+        Text name = {.data = receipt->snapshot_name, .capacity = sizeof receipt->snapshot_name};
+        text_add_snapshot_name(&name, custody->time, &receipt->sha256);
+        custody->format_version = number(SNAPSHOT_FORMAT_VERSION);
+        custody->path = text_slice(&name);
+        custody->mode = NO_SLICE;
+        custody->uid = custody->gid = NO_NUMBER;
+    }
     custody->previous = job->ledger.count ? slice_of(job->ledger.head.digits) : NO_SLICE;
     const Slice line = manifest_line(&job->arena, custody);
     const ManifestRecord record = manifest_parse(&job->arena, line);
@@ -216,7 +225,8 @@ static void collect(Job *job)
     if (held) {
         add_record(job);
     } else if (!job->receipt.refusal[0]) {
-        job->receipt.copied = receive_copy(job) && !has_copy(job);
+        job->files.takes_snapshot = job->submission->is_snapshot;
+        job->receipt.copied = receive_copy(job) && (job->files.takes_snapshot || !has_copy(job));
         add_record(job);
         case_drop_copy(&job->files);
     }

@@ -37,7 +37,7 @@ typedef struct {
 struct Backend {
     /* Sets the handles of `inside`. ERR_NOT_DIRECTORY for anything else, a link too. */
     Status (*enter)(Host *host, const Place *place, Place *inside);
-    void (*leave)(int directory);
+    void (*leave)(Host *host, int directory);
     Status (*stat)(Host *host, Place *place);
     Status (*readlink)(Host *host, const Place *place, Text *target);
     FsKind (*kind)(Host *host, const Place *place);
@@ -50,7 +50,7 @@ struct Backend {
     /* Each gives some bytes, or some whole KernelEntry, and none at the end. */
     Status (*read)(HostFile *file, uint64_t offset, char *buffer, size_t capacity, size_t *size);
     Status (*list)(HostFile *directory, char *entries, size_t capacity, size_t *size);
-    /* Moves `offset` to the next data, or hole. ERR_ABSENT if there is none. */
+    /* Moves `offset` to the next data, or hole. ERR_ABSENT if there is none. May be NULL. */
     Status (*seek)(HostFile *file, bool to_hole, uint64_t *offset);
 };
 

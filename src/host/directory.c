@@ -19,8 +19,9 @@ static Status enter(Host *host, const Place *place, Place *inside)
     return errno == ENOTDIR || errno == ELOOP ? ERR_NOT_DIRECTORY : status_from_errno(errno);
 }
 
-static void leave(int directory)
+static void leave(Host *host, int directory)
 {
+    (void)host;
     if (directory >= 0)
         close(directory);
 }

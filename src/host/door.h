@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "base/sink.h"
 #include "host/backend.h"
 
 enum { CREDENTIAL_INODES_MAX = 512, KNOWN_DEVICES_MAX = 32 };
@@ -19,7 +20,7 @@ typedef struct {
 typedef struct {
     const char *root;
     int descriptor;
-    bool was_root;
+    bool was_root, is_file;
     Slice real_path;
     char real_path_storage[PATH_BYTES_MAX];
 
@@ -35,12 +36,18 @@ typedef struct {
     bool is_own; /* By this machine's mountinfo, which a tree's cannot overrule. */
 } SkippedMount;
 
+typedef struct Archive Archive;
+typedef struct Recorder Recorder;
+
 struct Host {
     const Backend *backend;
-    Pin *pin; /* NULL unless this is the pinned root. */
+    Archive *archive;   /* NULL unless the root is a tar. */
+    Recorder *recorder; /* NULL unless a snapshot is being made. */
+    Pin *pin;           /* NULL unless this is the pinned root. */
     bool live, is_reader, reader_is_root;
     bool processes_are_bare; /* Nothing is, or can be, mounted in a process's directory. */
     Slice real_path;         /* The root as the kernel names it to this process; empty for "/". */
+    Number page_size;
     size_t atimes_at_risk;
     Pulse *pulse;
     Map skipped_mounts; /* Mount point to its SkippedMount. */
@@ -57,6 +64,12 @@ struct Host {
 
     Text resolved;
     char resolved_storage[PATH_BYTES_MAX];
+
+    Text flaw, words;
+    char flaw_storage[128], words_storage[1024];
+    Status flaw_cause;
+    const Sink *told_sink; /* Who last heard of the flaw, and in search of what. */
+    const char *told_subject;
 
     FileId credentials[CREDENTIAL_INODES_MAX];
     size_t credential_count;
@@ -87,6 +100,10 @@ static inline const Backend *backend_of(const HostFile *file)
 
 Pin *pin_find(const char *root);
 bool pin_reader_was_root(void);
+bool pin_holds_descriptor(int descriptor);
+
+/* A root that is a regular file; ERR_NOT_DIRECTORY if it is anything else. */
+Status door_open_root_file(const char *root, HostFile *file);
 
 /* A descriptor that only holds its place, with O_PATH where the kernel has it. */
 int sys_hold(int directory, const char *name, int flags);
@@ -98,8 +115,19 @@ Slice sys_real_path(int root, Text *buffer);
 /* Opens for reading, and keeps the access time where it can. `flags` are open's. */
 Status door_open(Host *host, const Place *place, int flags, bool protect, int *descriptor);
 
-/* Reads the file to its end and closes it. The caller sets `is_credential`. */
-Status door_digest(HostFile *file, Arena scratch, Digest *digest, Text *detail);
+/* host_open, of a credential file too: only a digest of it may leave. */
+Status door_open_to_digest(Host *host, Slice path, unsigned flags, HostFile *file,
+                           bool *credential);
+
+enum { DIGEST_ANSWER_BYTES = 1024 };
+
+/* Reads the file to its end, closes it, and adds the answer that door_take_digest reads. */
+Status door_digest(HostFile *file, Arena scratch, bool is_credential, Text *answer);
+void door_take_digest(Host *host, Slice answer, Digest *digest, Text *detail);
+
+/* The path under which a snapshot holds a running executable. */
+Status door_ask_holder(Host *host, const FileInfo *info, Answerer *answerer, const void *argument,
+                       Text *path);
 
 Status status_from_errno(int error);
 Status sys_stat(int directory, const char *name, bool follow, FileInfo *info);

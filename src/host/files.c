@@ -7,8 +7,6 @@
 
 #include "host/random_access.h"
 
-enum { DIGEST_CHUNK_BYTES = 128 * 1024 };
-
 Status host_stat(Host *host, Slice path, unsigned flags, FileInfo *info)
 {
     Place place;
@@ -181,32 +179,9 @@ bool host_is_kernel_path(Host *host, Slice path, unsigned flags)
            host->backend->kind(host, &place) != FS_ORDINARY;
 }
 
-Status door_digest(HostFile *file, Arena scratch, Digest *digest, Text *detail)
-{
-    char *const chunk = arena_bytes(&scratch, DIGEST_CHUNK_BYTES);
-    Status status = chunk ? OK : ERR_MEMORY;
-    Sha256 hash;
-    sha256_begin(&hash);
-    for (size_t size = DIGEST_CHUNK_BYTES; status == OK && size == DIGEST_CHUNK_BYTES;) {
-        status = host_read(file, chunk, DIGEST_CHUNK_BYTES, &size);
-        const Slice bytes = {chunk, size};
-        if (file->offset == size)
-            digest->content = content_identify(slice_head(bytes, CONTENT_HEAD_BYTES),
-                                               digest->is_credential ? NULL : detail);
-        sha256_add(&hash, bytes);
-    }
-    sha256_end(&hash, digest->sha256);
-    host_close(file);
-    return status;
-}
-
-Status host_digest(Host *host, Arena scratch, Slice path, unsigned flags, Digest *digest,
-                   Text *detail)
+Status door_open_to_digest(Host *host, Slice path, unsigned flags, HostFile *file, bool *credential)
 {
     Place place;
-    HostFile file = {.descriptor = -1};
-    Status status = find_file(host, path, flags, &place, &digest->is_credential);
-    if (status == OK)
-        status = open_regular(host, &place, &file);
-    return status == OK ? door_digest(&file, scratch, digest, detail) : status;
+    const Status status = find_file(host, path, flags, &place, credential);
+    return status == OK ? open_regular(host, &place, file) : status;
 }

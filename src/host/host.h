@@ -55,24 +55,34 @@ typedef struct {
     bool is_input; /* Standard input, which stays open. */
 
     /* The rest is its back end's. */
-    bool ends_when_short, is_sparse;
+    bool ends_when_short;
     Status past_end;        /* What a read at `end` gives. */
     const Backend *backend; /* NULL for a descriptor. */
     void *source;
-    uint64_t start, end;
+    uint64_t start, stored, end;
     struct {
         uint64_t from, to, stored_at; /* The last is 0 in a hole. */
     } extent;
 } HostFile;
 
-/* `root` is a path on this machine. With `enter_mounts`, no file system is skipped. */
+/* `root` is a directory or a tar on this machine; ERR_NOT_DIRECTORY for anything else. With
+ * `enter_mounts`, no file system is skipped. */
 Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **host);
 void host_detach(Host *host);
 
 void host_set_pulse(Host *host, Pulse *pulse);
 Pulse *host_pulse(const Host *host);
 
-/* Whether its /proc is a running kernel's. */
+/* What a file that cannot be a root is instead, as content_identify names it. */
+const char *host_identify_root(const char *root);
+
+/* What is wrong with the root as a whole, such as an archive's missing end; empty if nothing. */
+Slice host_flaw(const Host *host);
+
+/* A C string that lasts as long as the host, for one of the few names that answers repeat. */
+const char *host_word(Host *host, Slice word);
+
+/* Whether its /proc is a running kernel's. A snapshot says here, and below, what its host said. */
 bool host_is_live(const Host *host);
 
 /* Whether the root is this machine's own "/". */

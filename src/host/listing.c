@@ -38,7 +38,10 @@ static size_t read_entries(Listing *listing, char *entries, size_t room)
                                   ->list(&listing->directory, entries + used, request, &got);
         if (status != OK && status != ERR_ABSENT)
             sink_gap(listing->scan.sink, (Slice){listing->path.data, listing->directory_size},
-                     status, "the listing stopped early: %s", status_message(status));
+                     status, "%s%s",
+                     status == ERR_NOT_HELD ? "its other entries are "
+                                            : "the listing stopped early: ",
+                     status_message(status));
         if (got == 0)
             listing_close(listing);
         used += got;
@@ -81,6 +84,7 @@ Status listing_open(Scan *scan, Slice directory, unsigned flags, Listing *listin
     if (status != OK)
         return status;
     listing->is_open = true;
+    scan_check(scan, directory, OK); /* An archive that is cut short lists too little. */
     char *const used_end = read_run(listing);
     scan->arena.next = listing->is_open ? grown.next : used_end;
     return OK;

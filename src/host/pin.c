@@ -20,6 +20,11 @@ bool pin_reader_was_root(void)
     return pin.was_root || geteuid() == 0;
 }
 
+bool pin_holds_descriptor(int descriptor)
+{
+    return descriptor == pin.descriptor;
+}
+
 bool host_pin_holds(Slice path)
 {
     return pin.real_path.data && path_within(path, pin.real_path);
@@ -53,10 +58,14 @@ void host_pin(const char *root, bool read_only, Plan *plan)
     pin = (Pin){.root = root, .was_root = geteuid() == 0};
     pin.descriptor = plan->directory = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     plan->profile = PROFILE_IMAGE;
+    struct statfs fs = {0};
     if (pin.descriptor < 0) {
-        /* So that the refusal can say what the root is instead. */
+        HostFile file;
+        pin.is_file = door_open_root_file(root, &file) == OK;
+        pin.descriptor = pin.is_file ? file.descriptor : -1;
         host_pin_readable(root, plan);
-        plan->keeps_uid = true;
+        /* Without the file, the uid lets the refusal say what the root is instead. */
+        plan->keeps_uid |= fstatfs(pin.descriptor, &fs) != 0 || is_served((uint32_t)fs.f_type);
         return;
     }
     if (sys_has_procfs(pin.descriptor))
@@ -65,7 +74,6 @@ void host_pin(const char *root, bool read_only, Plan *plan)
     Text real_path = {.data = pin.real_path_storage, .capacity = sizeof pin.real_path_storage};
     pin.real_path = sys_real_path(pin.descriptor, &real_path);
 
-    struct statfs fs = {0};
     (void)fstatfs(pin.descriptor, &fs);
     plan->keeps_uid |= is_served((uint32_t)fs.f_type);
     const int view = read_only ? confine_read_only_view(pin.descriptor) : -1;

@@ -1,8 +1,10 @@
-/* The few questions that need a process's magic links followed. */
+/* The few questions that need a process's magic links followed. Each is an answer. */
 #include "host/door.h"
 
 #include <errno.h>
 #include <fcntl.h>
+
+#include "host/facts.h"
 
 static Status find_link(Host *host, int64_t pid, const char *name, Place *place)
 {
@@ -15,14 +17,50 @@ static Status find_executable(Host *host, int64_t pid, Place *place)
 {
     const Status status = host->live ? find_link(host, pid, "exe", place) : ERR_UNSUPPORTED;
     /* Only procfs's own link may be followed, not one mounted over the process's directory. */
-    return status == OK && kernel_fs_kind(host, place) != FS_PROC ? ERR_OUTSIDE : status;
+    return status == OK && host->backend->kind(host, place) != FS_PROC ? ERR_OUTSIDE : status;
+}
+
+typedef struct {
+    int64_t pid;
+    Slice path; /* For the questions that have one. */
+} About;
+
+static Status ask(Host *host, Arena scratch, const char *word, const char *link, About about,
+                  Answerer *answerer, Text *answer)
+{
+    TEXT_LOCAL(subject, PATH_BYTES_MAX + 64);
+    text_format(&subject, "/proc/%lld/%s", (long long)about.pid, link);
+    text_add(&subject, about.path);
+    return host->live
+               ? host_answer(host, scratch, word, text_slice(&subject), answerer, &about, answer)
+               : ERR_UNSUPPORTED;
+}
+
+static Status ask_info(Host *host, Arena scratch, const char *link, About about, Answerer *answerer,
+                       FileInfo *info)
+{
+    TEXT_LOCAL(answer, INFO_TEXT_BYTES);
+    const Status status = ask(host, scratch, "stat", link, about, answerer, &answer);
+    if (status == OK)
+        info_take(&(Slice){answer.data, answer.size}, info);
+    return status;
+}
+
+static Status answer_executable_info(Host *host, Arena scratch, const void *about, Text *answer)
+{
+    (void)scratch;
+    Place place;
+    Status status = find_executable(host, ((const About *)about)->pid, &place);
+    if (status == OK)
+        status = sys_stat(place.directory, place.name, true, &place.info);
+    if (status == OK)
+        info_add(answer, &place.info);
+    return status;
 }
 
 Status host_stat_executable(Host *host, int64_t pid, FileInfo *info)
 {
-    Place place;
-    const Status status = find_executable(host, pid, &place);
-    return status == OK ? sys_stat(place.directory, place.name, true, info) : status;
+    return ask_info(host, (Arena){0}, "exe", (About){.pid = pid}, answer_executable_info, info);
 }
 
 static Status open_executable(Host *host, int64_t pid, Text *path, HostFile *file, bool *credential)
@@ -60,8 +98,70 @@ static Status open_executable(Host *host, int64_t pid, Text *path, HostFile *fil
     return OK;
 }
 
+static Status answer_executable(Host *host, Arena scratch, const void *about, Text *answer)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    HostFile file;
+    bool credential = false;
+    const Status status =
+        open_executable(host, ((const About *)about)->pid, &path, &file, &credential);
+    if (status != OK)
+        return status;
+    info_add(answer, &file.info);
+    text_add(answer, text_slice(&path));
+    text_add_byte(answer, '\0');
+    return door_digest(&file, scratch, credential, answer);
+}
+
+Status host_digest_executable(Host *host, Arena scratch, int64_t pid, Text *path, FileInfo *info,
+                              Digest *digest, Text *detail)
+{
+    TEXT_LOCAL(answer, INFO_TEXT_BYTES + PATH_BYTES_MAX + DIGEST_ANSWER_BYTES);
+    const Status status =
+        ask(host, scratch, "executable", "exe", (About){.pid = pid}, answer_executable, &answer);
+    if (status != OK)
+        return status;
+    Slice rest = text_slice(&answer);
+    info_take(&rest, info);
+    text_clear(path);
+    text_add(path, slice_take_field(&rest, '\0'));
+    door_take_digest(host, rest, digest, detail);
+    return OK;
+}
+
+Status door_ask_holder(Host *host, const FileInfo *info, Answerer *answerer, const void *argument,
+                       Text *path)
+{
+    TEXT_LOCAL(file, 48);
+    text_format(&file, "%llu:%llu", (unsigned long long)info->device,
+                (unsigned long long)info->inode);
+    return host_answer(host, (Arena){0}, "holder", text_slice(&file), answerer, argument, path);
+}
+
+static Status open_held_executable(Host *host, int64_t pid, Text *path, HostFile *file)
+{
+    TEXT_LOCAL(holder, PATH_BYTES_MAX);
+    FileInfo info;
+    Digest digest;
+    Place place;
+    Status status = host_digest_executable(host, (Arena){0}, pid, path, &info, &digest, NULL);
+    if (status == OK)
+        status = digest.is_credential ? ERR_CREDENTIAL
+                                      : door_ask_holder(host, &info, NULL, NULL, &holder);
+    if (status == OK)
+        status = door_resolve(host, text_slice(&holder), PATH_NOFOLLOW, &place);
+    if (status != OK)
+        return status;
+    place.info = info;
+    status = host->backend->open(host, &place, file);
+    file->pulse = host->pulse;
+    return status;
+}
+
 Status host_open_executable(Host *host, int64_t pid, Text *path, HostFile *file)
 {
+    if (host->archive)
+        return open_held_executable(host, pid, path, file);
     bool credential = false;
     const Status status = open_executable(host, pid, path, file, &credential);
     if (credential)
@@ -69,27 +169,14 @@ Status host_open_executable(Host *host, int64_t pid, Text *path, HostFile *file)
     return credential ? ERR_CREDENTIAL : status;
 }
 
-Status host_digest_executable(Host *host, Arena scratch, int64_t pid, Text *path, FileInfo *info,
-                              Digest *digest, Text *detail)
+static Status answer_process_info(Host *host, Arena scratch, const void *argument, Text *answer)
 {
-    HostFile file;
-    const Status status = open_executable(host, pid, path, &file, &digest->is_credential);
-    if (status != OK)
-        return status;
-    *info = file.info;
-    return door_digest(&file, scratch, digest, detail);
-}
-
-Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path, FileInfo *info)
-{
-    if (!host->live)
-        return host_stat(host, path, 0, info);
-
+    const About *const about = argument;
     Place place;
-    Status status = find_link(host, pid, "root", &place);
+    Status status = find_link(host, about->pid, "root", &place);
     if (status != OK)
         return status;
-    if (kernel_fs_kind(host, &place) != FS_PROC)
+    if (host->backend->kind(host, &place) != FS_PROC)
         return ERR_OUTSIDE;
     const int root = sys_hold(place.directory, place.name, O_DIRECTORY);
     if (root < 0)
@@ -98,7 +185,16 @@ Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path,
     if (!view)
         return ERR_MEMORY;
     view->skipped_mounts = host->skipped_mounts;
-    status = host_stat(view, path, 0, info);
+    status = host_stat(view, about->path, 0, &place.info);
     host_detach(view);
+    if (status == OK)
+        info_add(answer, &place.info);
     return status;
+}
+
+Status host_stat_for_process(Host *host, Arena scratch, int64_t pid, Slice path, FileInfo *info)
+{
+    return host->live
+               ? ask_info(host, scratch, "root/", (About){pid, path}, answer_process_info, info)
+               : host_stat(host, path, 0, info);
 }

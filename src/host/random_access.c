@@ -26,5 +26,6 @@ Status host_next_data(HostFile *file, uint64_t offset, uint64_t *data)
     *data = offset;
     if (offset >= file->info.size)
         return ERR_ABSENT;
-    return backend_of(file)->seek(file, false, data);
+    const Backend *const backend = backend_of(file);
+    return backend->seek ? backend->seek(file, false, data) : ERR_UNSUPPORTED;
 }

@@ -15,7 +15,7 @@ typedef struct {
 void door_leave_trail(Host *host, size_t depth)
 {
     for (; host->trail_depth > depth; host->trail_depth--)
-        host->backend->leave(host->trail[host->trail_depth].descriptor);
+        host->backend->leave(host, host->trail[host->trail_depth].descriptor);
 }
 
 static void stand_at(Resolution *r, size_t depth)

@@ -1,9 +1,11 @@
 /* Attaching to a root, and what is known of it as a whole. */
-#include "host/door.h"
+#include "host/archive.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <unistd.h>
+
+#include "host/random_access.h"
 
 enum { CREDENTIAL_SCRATCH_BYTES = 256 * 1024 };
 
@@ -11,12 +13,15 @@ Host *door_new(Arena *arena, int root)
 {
     Host *const host = ARENA_NEW(arena, Host, 1);
     if (!host) {
-        close(root);
+        if (root >= 0)
+            close(root);
         return NULL;
     }
     host->backend = &directory_backend;
     host->trail[0].descriptor = root;
     host->resolved = (Text){.data = host->resolved_storage, .capacity = PATH_BYTES_MAX};
+    host->flaw = (Text){.data = host->flaw_storage, .capacity = sizeof host->flaw_storage};
+    host->words = (Text){.data = host->words_storage, .capacity = sizeof host->words_storage};
     return host;
 }
 
@@ -29,7 +34,52 @@ static bool is_own_root(int root)
            examined.inode == own.inode;
 }
 
-Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **host)
+Status door_open_root_file(const char *root, HostFile *file)
+{
+    const Pin *const pin = pin_find(root);
+    *file = (HostFile){.descriptor = pin && pin->is_file ? pin->descriptor : -1};
+    Status status = file->descriptor >= 0 ? OK : sys_stat(AT_FDCWD, root, true, &file->info);
+    if (file->descriptor < 0 && status == OK && file->info.type == FILE_REGULAR) {
+        const int flags = O_RDONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC;
+        file->descriptor = openat(AT_FDCWD, root, flags | O_NOATIME);
+        if (file->descriptor < 0 && errno == EPERM)
+            file->descriptor = openat(AT_FDCWD, root, flags);
+        status = file->descriptor < 0 ? status_from_errno(errno) : OK;
+    }
+    if (status == OK && file->descriptor >= 0)
+        status = sys_stat(file->descriptor, "", false, &file->info);
+    return status == OK && file->info.type != FILE_REGULAR ? ERR_NOT_DIRECTORY : status;
+}
+
+/* The pin's stays open, for the next call to attach to. */
+static void close_root_file(HostFile *file)
+{
+    if (!pin_holds_descriptor(file->descriptor))
+        host_close(file);
+}
+
+const char *host_identify_root(const char *root)
+{
+    TEXT_LOCAL(head, CONTENT_HEAD_BYTES);
+    HostFile file;
+    if (door_open_root_file(root, &file) == OK)
+        host_read_at(&file, 0, head.data, head.capacity, &head.size);
+    close_root_file(&file);
+    return content_identify(text_slice(&head), NULL).type;
+}
+
+static Status attach_archive(Arena *arena, const char *root, Host **host)
+{
+    HostFile file;
+    Status status = door_open_root_file(root, &file);
+    if (status == OK)
+        status = archive_attach(arena, &file, host);
+    if (status != OK)
+        close_root_file(&file);
+    return status;
+}
+
+static Status attach_directory(Arena *arena, const char *root, bool enter_mounts, Host **host)
 {
     Pin *const pin = pin_find(root);
     const int descriptor =
@@ -38,17 +88,17 @@ Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **hos
         return errno == ENOTDIR ? ERR_NOT_DIRECTORY
                : errno == ELOOP ? ERR_LOOP
                                 : status_from_errno(errno);
-    Host *const new = *host = door_new(arena, descriptor);
+    Host *const new = door_new(arena, descriptor);
     if (!new)
         return ERR_MEMORY;
     new->is_reader = is_own_root(descriptor);
     new->reader_is_root = pin_reader_was_root();
-    new->credential_scratch = arena_split(arena, CREDENTIAL_SCRATCH_BYTES);
-
     new->pin = pin;
     new->live = sys_has_procfs(descriptor);
+    new->page_size = new->live ? number(getpagesize()) : NO_NUMBER;
     TEXT_LOCAL(real_path, PATH_BYTES_MAX);
     new->real_path = pin ? pin->real_path : sys_real_path(descriptor, &real_path);
+    new->credential_scratch = arena_split(arena, CREDENTIAL_SCRATCH_BYTES);
 
     FileInfo info;
     Status status = sys_stat(descriptor, ".", false, &info);
@@ -60,14 +110,31 @@ Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **hos
         return status;
     }
     door_leave_trail(new, 0); /* It was laid before the mounts were known. */
-    credentials_learn_system(new, *arena);
+    *host = new;
     return OK;
+}
+
+Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **host)
+{
+    Status status = attach_directory(arena, root, enter_mounts, host);
+    if (status == ERR_NOT_DIRECTORY && (status = attach_archive(arena, root, host)) == OK)
+        (*host)->credential_scratch = arena_split(arena, CREDENTIAL_SCRATCH_BYTES);
+    if (status == OK)
+        credentials_learn_system(*host, *arena);
+    return status;
 }
 
 void host_detach(Host *host)
 {
     door_leave_trail(host, 0);
-    host->backend->leave(host->trail[0].descriptor);
+    host->backend->leave(host, host->trail[0].descriptor);
+    if (host->archive)
+        close_root_file(&host->archive->file);
+}
+
+Slice host_flaw(const Host *host)
+{
+    return text_slice(&host->flaw);
 }
 
 void host_set_pulse(Host *host, Pulse *pulse)
@@ -102,5 +169,5 @@ size_t host_atimes_at_risk(const Host *host)
 
 Number host_page_size(const Host *host)
 {
-    return host->live ? number(getpagesize()) : NO_NUMBER;
+    return host->page_size;
 }

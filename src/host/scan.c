@@ -1,5 +1,19 @@
 #include "host/scan.h"
 
+#include "host/door.h"
+
+/* Whatever is looked for may have been in the part of an archive that is lost. */
+static void report_flaw(const Scan *scan)
+{
+    Host *const host = scan->host;
+    if (host->flaw.size == 0 ||
+        (host->told_sink == scan->sink && host->told_subject == scan->subject))
+        return;
+    host->told_sink = scan->sink;
+    host->told_subject = scan->subject;
+    sink_gap(scan->sink, S("/"), host->flaw_cause, "%.*s", SLICE_ARG(host_flaw(host)));
+}
+
 static void report_denial(const Scan *scan, Slice obstacle)
 {
     if (host_reader_is_root(scan->host))
@@ -14,6 +28,7 @@ bool scan_check(const Scan *scan, Slice path, Status status)
 {
     const Slice resolved = host_resolved(scan->host);
     const bool linked = status == ERR_BROKEN_LINK || status == ERR_CREDENTIAL;
+    report_flaw(scan);
     if (status == OK || status == ERR_ABSENT)
         return status == OK;
     if (status == ERR_DENIED)

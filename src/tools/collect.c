@@ -1,20 +1,20 @@
-#include "tools/tool.h"
+#include "tools/collect.h"
 
-static const Param param_case = {"case_id",
-                                 "case",
-                                 .placeholder = "ID",
-                                 .kind = PARAM_TEXT,
-                                 .offset = offsetof(Request, case_id),
-                                 .required = true,
-                                 .help = "The case: up to 64 letters, digits, dots, underscores "
-                                         "and dashes, starting with a letter or digit"};
-static const Param param_ticket = {NULL,
-                                   "ticket",
-                                   .placeholder = "TICKET",
-                                   .kind = PARAM_TEXT,
-                                   .offset = offsetof(Request, ticket),
-                                   .required = true,
-                                   .help = "What authorises the collection; the manifest keeps it"};
+const Param param_case = {"case_id",
+                          "case",
+                          .placeholder = "ID",
+                          .kind = PARAM_TEXT,
+                          .offset = offsetof(Request, case_id),
+                          .required = true,
+                          .help = "The case: up to 64 letters, digits, dots, underscores "
+                                  "and dashes, starting with a letter or digit"};
+const Param param_ticket = {NULL,
+                            "ticket",
+                            .placeholder = "TICKET",
+                            .kind = PARAM_TEXT,
+                            .offset = offsetof(Request, ticket),
+                            .required = true,
+                            .help = "What authorises the collection; the manifest keeps it"};
 static const Param param_pids = {"pids",
                                  "pid",
                                  'p',
@@ -42,16 +42,35 @@ static Outcome refuse_file(Scan scan, const Request *one, Status status, Text *e
     return REFUSED;
 }
 
-static Outcome propose(Scan scan, const Request *request, Collection *collection, Text *error)
+bool check_case(const Request *request, Text *error)
 {
-    const size_t count = request->paths.count + request->pids.count;
     if (!case_id_is_valid(request->case_id)) {
         text_format(error,
                     "'%.*s' is no case id: give up to 64 letters, digits, dots, underscores "
                     "and dashes, starting with a letter or digit",
                     SLICE_ARG(request->case_id));
-        return REFUSED;
+        return false;
     }
+    return true;
+}
+
+bool check_ticket(const Request *request, Text *error)
+{
+    if (!ticket_is_valid(request->ticket)) {
+        text_format(error,
+                    "nothing was collected: a ticket is one line of visible text, of up to "
+                    "%d bytes",
+                    TICKET_BYTES_MAX);
+        return false;
+    }
+    return true;
+}
+
+static Outcome propose(Scan scan, const Request *request, Collection *collection, Text *error)
+{
+    const size_t count = request->paths.count + request->pids.count;
+    if (!check_case(request, error))
+        return REFUSED;
     if (count == 0 || count > COLLECTION_FILES_MAX) {
         text_format(error, "give from 1 to %d paths and pids together", COLLECTION_FILES_MAX);
         return WRONG_USAGE;
@@ -76,13 +95,8 @@ static Outcome propose(Scan scan, const Request *request, Collection *collection
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
-    if (!ticket_is_valid(request->ticket)) {
-        text_format(error,
-                    "nothing was collected: a ticket is one line of visible text, of up to "
-                    "%d bytes",
-                    TICKET_BYTES_MAX);
+    if (!check_ticket(request, error))
         return REFUSED;
-    }
     const Slice ticket = slice_trim(request->ticket);
     if (request->approved)
         return collection_copy(request->approved, scan, ticket, true, error) ? ANSWERED : REFUSED;

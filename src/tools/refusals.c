@@ -11,7 +11,8 @@ static bool has_directory(Host *host, Slice base, const char *names)
         FileInfo info;
         const Status status =
             host_stat(host, path_join(&path, base, slice_take_word(&rest)), 0, &info);
-        if (status == OK ? info.type == FILE_DIRECTORY : status == ERR_MOUNT)
+        if (status == OK ? info.type == FILE_DIRECTORY
+                         : status == ERR_MOUNT || status == ERR_NOT_HELD)
             return true;
     }
     return false;
@@ -20,7 +21,7 @@ static bool has_directory(Host *host, Slice base, const char *names)
 /* True, with advice, if the root is not a host's own top directory. */
 static bool advise_on_directory(Scan scan, Slice root, Text *advice)
 {
-    if (has_directory(scan.host, S("/"), "etc proc var"))
+    if (has_directory(scan.host, S("/"), "etc proc var") || host_flaw(scan.host).size)
         return false;
     Listing listing;
     if (listing_open(&scan, S("/"), 0, &listing) != OK)
@@ -54,28 +55,19 @@ static bool advise_on_directory(Scan scan, Slice root, Text *advice)
     return true;
 }
 
-/* Opens the file's directory as a root of its own, to learn what the file is. */
-static const char *identify_file(Arena scratch, Slice file)
+static void advise_on_file(Slice root, const char *type, Text *advice)
 {
-    TEXT_LOCAL(parent, PATH_BYTES_MAX);
-    TEXT_LOCAL(head, CONTENT_HEAD_BYTES);
-    text_add(&parent, path_parent(file).size ? path_parent(file) : S("."));
-    text_add_byte(&parent, '\0');
-    Host *host = NULL;
-    if (parent.overflow || host_attach(&scratch, parent.data, true, &host) != OK)
-        return "data";
-    host_read_file(host, path_name(file), 0, &head);
-    host_detach(host);
-    return content_identify(text_slice(&head), NULL).type;
-}
-
-static void advise_on_file(Arena scratch, Slice root, Text *advice)
-{
-    if (slice_matches_any(slice_of(identify_file(scratch, root)), "tar gzip xz zstd bzip2 zip 7z"))
+    if (slice_matches_any(slice_of(type), "gzip xz zstd lz4 bzip2"))
         text_format(advice,
-                    "%.*s is an archive, not a directory. Unpack it, keeping its times, and "
-                    "give --root the directory that holds etc and var",
-                    SLICE_ARG(root));
+                    "%.*s is compressed, and an archive is read in place. Run \"%s -dc '%.*s' > "
+                    "host.tar\", and give --root host.tar",
+                    SLICE_ARG(root), type, SLICE_ARG(root));
+    else if (slice_matches_any(slice_of(type), "tar zip 7z"))
+        text_format(
+            advice,
+            "%.*s is an archive, but no tar that can be read. Unpack it, keeping its times, and "
+            "give --root the directory that holds etc and var",
+            SLICE_ARG(root));
     else
         text_format(
             advice,
@@ -99,7 +91,10 @@ Outcome tool_attach(const Tool *tool, const Request *request, Arena *arena, Host
 
     Sink quiet = sink_discarding();
     if (status == ERR_NOT_DIRECTORY)
-        advise_on_file(*arena, root, error);
+        advise_on_file(root, host_identify_root(path.data), error);
+    else if (status == ERR_NEWER || status == ERR_MEMORY)
+        text_format(error, "cannot read %.*s: %s%s", SLICE_ARG(root),
+                    status == ERR_MEMORY ? "its index does not fit: " : "", status_message(status));
     else if (status != OK)
         text_format(error, "cannot open the root %.*s: %s. %s", SLICE_ARG(root),
                     status_message(status),
@@ -151,6 +146,8 @@ Outcome tool_refuse_path(Scan scan, const Request *request, Status status, Text 
         text_add(error, host_reader_is_root(scan.host) ? S("") : S(". Run as root to read it"));
         break;
     case ERR_ABSENT:
+        if (host_flaw(scan.host).size)
+            text_format(error, ", but %.*s", SLICE_ARG(host_flaw(scan.host)));
         advise_on_absence(scan, request, error);
         break;
     default:

@@ -1,0 +1,47 @@
+/* Tar headers: ustar, pax and GNU. */
+#pragma once
+
+#include "base/civil.h"
+
+enum { TAR_BLOCK_BYTES = 512, TAR_NAME_BYTES_MAX = 256 };
+
+typedef enum {
+    TAR_DENSE,
+    TAR_SPARSE,     /* pax 1.0: its data starts with a map of lines, padded to a block. */
+    TAR_OLD_SPARSE, /* GNU's own, and pax 0.x. */
+} TarSparsity;
+
+typedef struct {
+    Slice name, link;
+    char type; /* The header's flag, and '0' for each spelling of a regular file. */
+    uint32_t mode, uid, gid;
+    uint64_t stored;    /* The bytes that follow the header. */
+    uint64_t real_size; /* Of a sparse member. */
+    TarSparsity sparsity;
+    bool has_map_block; /* One follows the header, and tar_map_continues says if another does. */
+    Time mtime, atime, ctime, birth_time;
+} TarHeader;
+
+/* False unless the block has its checksum and its numbers. The header borrows the block, and
+ * `name`, which has room for TAR_NAME_BYTES_MAX. */
+bool tar_header_parse(Slice block, Text *name, TarHeader *header);
+
+bool tar_map_continues(Slice block);
+
+/* Takes the next record of a pax header. False at the end, and at damage, which stays in `rest`. */
+bool tar_pax_next(Slice *rest, Slice *key, Slice *value);
+
+/* Lets the records overrule the header, which then borrows them. False if they are damaged. */
+bool tar_pax_apply(Slice records, TarHeader *header);
+
+/* How many zeros fill the last block of that many bytes. */
+static inline size_t tar_padding(uint64_t size)
+{
+    return (size_t)(-size % TAR_BLOCK_BYTES);
+}
+
+void tar_add_record(Text *records, const char *key, Slice value);
+void tar_add_padding(Text *out, uint64_t size);
+
+/* Adds a header, after a pax header for what ustar cannot say. `stored` is below 8 GiB. */
+void tar_add_header(Text *out, const TarHeader *header);
