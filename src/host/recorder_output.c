@@ -144,7 +144,13 @@ static void copy_whole(Recorder *recorder, HostFile *file, Copy *copy)
     const size_t room = arena_room(&recorder->tree.room);
     Text all = {.data = recorder->tree.room.next,
                 .capacity = room < copy->allowed ? room : (size_t)copy->allowed};
-    copy->last = host_read_at(file, 0, all.data, all.capacity, &all.size);
+    /* In chunks: /proc/sys allocates as much as is asked for, or fails. */
+    for (size_t got = COPY_CHUNK_BYTES; copy->last == OK && got == COPY_CHUNK_BYTES;
+         all.size += got) {
+        const size_t left = all.capacity - all.size;
+        copy->last =
+            host_read_at(file, all.size, all.data + all.size, left < got ? left : got, &got);
+    }
     size_t more = 0;
     if (copy->last == OK && all.size == all.capacity)
         host_read_at(file, all.size, recorder->chunk, 1, &more);
