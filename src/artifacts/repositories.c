@@ -47,6 +47,9 @@ void read_hooks_path(Picking *picking, Slice directory)
 static void read_repository(Survey *survey, Scan scan, Slice directory, Persistence entry)
 {
     TEXT_LOCAL(path, PATH_BYTES_MAX);
+    /* A home may lie below another starting point. */
+    if (!map_first_sight(&survey->seen, &survey->seen_arena, directory))
+        return;
     scan_glob(scan, directory, S("hooks/*"), read_hook, &(HookVisit){survey, entry});
     read_settings(survey, scan, path_join(&path, directory, S("config")), entry, pick_git);
 }

@@ -80,7 +80,8 @@ bool script_next(ScriptLines *script, Persistence *entry)
         entry->command = slice_trim(text_slice(&script->joined));
         /* Alone in a record, a line of a private key would not be recognised. */
         const bool in_key = script->secrets.in_key_block;
-        if (in_key || slice_contains(entry->command, S("--")))
+        if (in_key || slice_contains(entry->command, S("--")) ||
+            slice_contains(entry->command, S("Private-Lines")))
             secrets_find(&script->secrets, entry->command, SECRETS_TEXT, ignore_secret, NULL);
         if (in_key && !slice_contains(entry->command, S(" ")))
             entry->command = S(REDACTED);

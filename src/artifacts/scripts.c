@@ -53,7 +53,7 @@ void read_name(Survey *survey, Scan scan, Slice path, Persistence entry)
         return;
     entry.name = path_name(entry.source);
     entry.command = entry.source;
-    persistence_draft(&scan, (Draft){&entry, .loads = entry.source, .is_ordinary = true});
+    persistence_draft(&scan, (Draft){.entry = &entry});
 }
 
 void read_script(Survey *survey, Scan scan, Slice path, Persistence entry)

@@ -70,16 +70,14 @@ static void excuse(Persistence *entry, Text *note)
 }
 
 /* For an entry that is a whole file. What its lines do is told in entries of their own. */
-static void judge_whole(const Draft *draft, const Trail *trail, ProvenanceState state,
-                        Persistence *entry)
+static void judge_whole(const Trail *trail, ProvenanceState state, Persistence *entry)
 {
     Language language = LANGUAGE_NONE;
     if (place_is_staging(entry->source))
         hints_add(&entry->hints, HINT_runs_from_temp_dir);
     else if (entry->via.data && place_conceals(entry->source, trail->home, true))
         hints_add(&entry->hints, HINT_runs_hidden_file);
-    else if (state == PROVENANCE_UNPACKAGED && !draft->is_ordinary &&
-             !hints_are_suspicious(entry->hints) &&
+    else if (state == PROVENANCE_UNPACKAGED && !hints_are_suspicious(entry->hints) &&
              script_language(trail->scan, entry->source, &language) == OK &&
              place_is_vendors(entry->source, language == LANGUAGE_MACHINE) &&
              (entry->via.data || language == LANGUAGE_MACHINE))
@@ -147,7 +145,7 @@ static void complete(Survey *survey, const Draft *draft)
     if (is_out_of_place(survey, draft, source.state, trail.target))
         hints_add(&entry.hints, HINT_unpackaged_hook);
     if (is_whole)
-        judge_whole(draft, &trail, source.state, &entry);
+        judge_whole(&trail, source.state, &entry);
     hints_merge(&entry.hints, provenance_hints(source));
     entry.package = source.package.data ? source.package : entry.package;
     entry.provenance = provenance_name(source.state);

@@ -5,7 +5,7 @@
 #include "formats/unit_file.h"
 #include "hints/places.h"
 
-enum { SCHEDULE_BYTES_MAX = 4096 };
+enum { SCHEDULE_BYTES_MAX = 4096, ENVIRONMENT_LINES_MAX = 1000 };
 
 /* One unit on its way to the sink. */
 typedef struct {
@@ -43,15 +43,15 @@ static Slice user_of(const Report *report, const UnitSettings *settings, const S
     return settings->main_file && !settings->dynamic_user ? report->manager->user : NO_SLICE;
 }
 
-static void load_environment_file(Scan scan, Slice path, Variables *variables)
+static void load_environment_file(Scan scan, Slice path, Variables *variables, size_t *lines_left)
 {
     Sink quiet = sink_discarding();
     scan.sink = &quiet; /* Its own entry reports the gaps. */
     Lines lines;
     slice_eat(&path, S("-"));
-    if (!scan_lines(&scan, path, 0, &lines))
+    if (*lines_left == 0 || !scan_lines(&scan, path, 0, &lines))
         return;
-    for (Line line; lines_next(&lines, &line) && line.offset < FOLLOW_FILE_BYTES_MAX;) {
+    for (Line line; *lines_left && lines_next(&lines, &line); --*lines_left) {
         Slice value;
         const Slice name = setting_split(slice_trim(line.text), &value);
         if (!slice_starts(name, S("#")))
@@ -64,11 +64,12 @@ static void load_environment_file(Scan scan, Slice path, Variables *variables)
 static Variables *load_environment(Scan *scan, const UnitSettings *settings)
 {
     Variables *const variables = ARENA_NEW(&scan->arena, Variables, 1);
+    size_t lines_left = ENVIRONMENT_LINES_MAX;
     for (const Setting *setting = settings->first; variables && setting; setting = setting->next) {
         if (!setting_is_effective(setting))
             continue;
         if (setting->kind == SETTING_ENVIRONMENT_FILE)
-            load_environment_file(*scan, setting->value, variables);
+            load_environment_file(*scan, setting->value, variables, &lines_left);
         for (Slice rest = setting->value; setting->kind == SETTING_ENVIRONMENT && rest.size;) {
             rest = slice_trim_start(rest);
             Slice value =

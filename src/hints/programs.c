@@ -62,7 +62,8 @@ static const Program programs[] = {
     {"crontab", PROGRAM_INSTALLER, .idle = "-[lr]"},
     {"at", PROGRAM_INSTALLER, .needs = "now* -f"},
     {"insmod", PROGRAM_INSTALLER, .needs = "/*"},
-    {"dpkg rpm", PROGRAM_INSTALLER, .needs = "-i -[iU]v* -U --install"},
+    {"dpkg rpm", PROGRAM_INSTALLER, .needs = "*.deb *.rpm",
+     .idle = "-[qIcxeKfb]* --info --query* --contents --build --checksig"},
     {"*", .kind = PROGRAM_OTHER},
 };
 

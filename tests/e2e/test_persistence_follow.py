@@ -76,6 +76,21 @@ def test_pings_are_told_from_downloads(root):
     assert "runs_download" in jobs(root, "curl localhost/x | sh")[0]["hints"]
 
 
+def test_what_installs_itself_again(root):
+    installing = ["rpm -i --force /var/lib/rpm/a.rpm", "dpkg -i /opt/a.deb", "cat /opt/tab | crontab -", "at -f /opt/a now"]
+    asking = ["rpm -qp /opt/a.rpm", "dpkg -l", "crontab -l -u user1", "echo at now"]
+    same(jobs(root, *installing, *asking).column("hints"), [["installs_again"]] * 4 + [[]] * 4)
+
+
+def test_a_repository_in_a_home_below_srv_is_read_once(root):
+    write(root, "/etc/passwd", "git:x:900:900::/srv/git:/bin/sh\n")
+    write(root, "/srv/git/a.git/hooks/update", "#!/bin/sh\n", mode=0o755)
+    write(root, "/srv/git/a.git/config", "[core]\nhooksPath = /opt/hooks\n")
+    write(root, "/opt/hooks/pre-push", "#!/bin/sh\n", mode=0o755)
+    same(survey(root, "--suspicious").column("source", "schedule"),
+         [("/srv/git/a.git/hooks/update", "update"), ("/opt/hooks/pre-push", "pre-push")])
+
+
 def test_settings_as_people_save_them(root):
     files = {"/usr/share/dbus-1/system-services/a.service": "Exec=/opt/a b\nUser=user2",
              "/etc/inittab": "::respawn:-/opt/a b", "/etc/inetd.conf": "echo stream tcp nowait user2 /opt/a b",
