@@ -253,6 +253,11 @@ static InspectionDepth choose_depth(Case *c, bool runs)
         (place & IN_STORE || !(hidden || place & (IN_STAGING | IN_DEVICES | IN_ETC) ||
                                (place & (IN_SYSTEM | IN_DATA)) == IN_SYSTEM)))
         return INSPECT_FLAGS;
+    /* Most of a library directory is data and sources, whose lookup would double triage's time. */
+    if (c->judge->hurried && !runs && !web && !hidden && place & IN_SYSTEM &&
+        slice_find_byte(name, '.') != NOT_FOUND &&
+        !slice_matches_any(name, "*.so* *.service *.rules"))
+        return INSPECT_FLAGS;
     c->provenance = provenance_of(&c->scan, c->path, false);
     if (web && (c->judge->web_root_size || !is_packaged(c)))
         return INSPECT_WEB_SCRIPT;
@@ -274,7 +279,8 @@ void file_judge(FileJudge *judge, Scan scan, Slice path, const FileInfo *info, D
         regular ? info->mode & (SETUID | (info->mode & GROUP_RUNS ? SETGID : 0)) : 0;
     const bool runs = regular && (info->mode & ANYONE_RUNS || bits);
     const InspectionDepth depth = regular ? choose_depth(&c, runs) : INSPECT_FLAGS;
-    if (depth == INSPECT_FLAGS && judge->hurried && judge->place & IN_SYSTEM)
+    if (depth == INSPECT_FLAGS && judge->hurried &&
+        (judge->place & IN_SYSTEM || (!judge->place && path_within(path, S("/var/lib")))))
         return;
     const Status status = host_inspect(scan.host, scan.arena, path, depth, &c.found);
     /* Not every file system can tell flags without opening, and they alone are not worth a gap. */

@@ -17,7 +17,7 @@ typedef struct {
     Users users;
     Map web_roots;
     Twins twins;
-    bool hurried; /* Flags of plain files in /usr are not asked for. */
+    bool hurried; /* Plain files in system directories and /var/lib are passed over. */
 
     /* Of the latest file's directory. */
     Text directory;

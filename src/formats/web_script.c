@@ -56,11 +56,11 @@ typedef struct {
     Role role;
     unsigned marks, first; /* Of the present argument, and of the first once it has ended. */
     unsigned callee;
-    bool is_list;
-    bool listed, takes_all;  /* A comma has passed; "-c" has, so later arguments are run too. */
-    bool runs, begun, binds; /* A runner without brackets; any token; PHP's "as". */
-    Slice name, target;      /* The latest variable, and the one that is assigned. */
-    Slice function;          /* Whose body this is. */
+    bool is_list, transforms; /* The second: a function that is not known to keep its text. */
+    bool listed, takes_all;   /* A comma has passed; "-c" has, so later arguments are run too. */
+    bool runs, begun, binds;  /* A runner without brackets; any token; PHP's "as". */
+    Slice name, target;       /* The latest variable, and the one that is assigned. */
+    Slice function;           /* Whose body this is. */
 } Frame;
 
 typedef struct {
@@ -206,6 +206,8 @@ static void open_bracket(Flow *flow, char bracket)
     else if (flow->reader.script == SCRIPT_PHP &&
              flow->latest & (RAW_INPUT | RUNS_DECODED | NAMES_RUNNER))
         frame.role = COMPUTED;
+    frame.transforms = flow->previous.kind == TOKEN_WORD &&
+                       !is_listed(" trim stripslashes urldecode strtolower ", flow->previous.text);
     if (flow->declared.size && (bracket == '{' || frame.role == PARAMETERS))
         frame.function = flow->declared;
     if (bracket == '{') {
@@ -258,7 +260,9 @@ static unsigned close_bracket(Flow *flow)
         /* Of a list that is run without a shell, only the program counts. */
         if (flow->top->role == RUNNER && frame.is_list)
             return command;
-        return frame.listed || frame.is_list ? all & ~(unsigned)(RAW_INPUT | NAMES_RUNNER) : all;
+        return frame.listed || frame.is_list || frame.transforms
+                   ? all & ~(unsigned)(RAW_INPUT | NAMES_RUNNER)
+                   : all;
     }
 }
 
