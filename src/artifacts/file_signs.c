@@ -27,7 +27,7 @@ static const char *const places[] = {
     "/etc",
     "/usr/share /usr/include /usr/lib/modules /lib/modules /usr/lib/firmware /lib/firmware",
     "/usr/local /usr/src /usr/home /opt /srv /home /root",
-    LAYER_STORES,
+    (LAYER_STORES),
 };
 
 /* What distributions install with raised rights. dpkg records no modes, so this stands in for

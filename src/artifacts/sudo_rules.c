@@ -152,14 +152,12 @@ static bool next_item(Reading *reading, Expansion *e, Slice *item, bool *negated
         *negated = sudoers_take_negation(item) != e->negated[e->depth];
         const Slice *const list = map_find(&reading->aliases[e->kind], *item);
         reading->items += e->depth ? 1 + item->size / 64 : 0;
-        if (e->depth && reading->items > ALIAS_ITEMS_MAX) {
+        if ((e->depth && reading->items > ALIAS_ITEMS_MAX) ||
+            (list && e->depth + 1 == ALIAS_DEPTH_MAX)) {
             reading->tangled = true;
             e->depth = 0;
         } else if (!list) {
             return true;
-        } else if (e->depth + 1 == ALIAS_DEPTH_MAX) {
-            reading->tangled = true;
-            e->depth = 0;
         } else {
             e->lists[++e->depth] = *list;
             e->negated[e->depth] = *negated;

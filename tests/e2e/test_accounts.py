@@ -33,7 +33,8 @@ def test_ordinary_administration_is_quiet(root):
     write(root, "/etc/sudoers.d/app", "app ALL=NOPASSWD: /usr/bin/systemctl restart app\n")
     same(suspects(root), {})
     answer = ask(root, "accounts")
-    ada = answer.one(name="ada", password="set", password_algorithm="sha512", sudo=["%sudo ALL=(ALL:ALL) ALL"],
+    ada = answer.one(name="ada", password="set", password_algorithm="sha512",
+                     sudo=["%sudo ALL=(ALL:ALL) ALL"],
                      rule_source="/etc/sudoers", key_source="/home/ada/.ssh/authorized_keys", key_line=1,
                      hints=["root_powers", "new_account", "password_changed"])
     same(ada["keys"], [in_tree(root, "ssh-keygen -lf /root/.ssh/authorized_keys").split()[1]])
@@ -74,7 +75,8 @@ def test_a_password_has_a_state_and_its_hash_stays_in(root):
     fields = {"a": HASH, "b": "!" + HASH, "c": "!!", "d": "", "e": "$y$j9T$EXAMPLE$EXAMPLE", "f": "*"}
     people(root, *fields, "g")
     append(root, "/etc/passwd", f"h:{HASH}:7:7::/:/bin/false\ni:EXAMPLEabcdef:8:8::/:/bin/false\n")
-    write(root, "/etc/shadow", "".join(f"{name}:{field}:19000:0:99999:7:::\r\n" for name, field in fields.items()))
+    write(root, "/etc/shadow", "".join(f"{name}:{field}:19000:0:99999:7:::\r\n" for name,
+                                       field in fields.items()))
     answer = ask(root, "accounts")
     same(answer.column("password", "password_algorithm")[1:], [
         ("set", "sha512"), ("locked", "sha512"), ("none", None), ("empty", None), ("set", "yescrypt"),
@@ -112,7 +114,8 @@ def test_sudo_follows_includes_aliases_and_continuations(root):
         write(root, "/etc/doas.conf", "permit persist j\npermit nopass setenv { A=b } i as root\n")
         same(suspects(root), {name: ["wide_sudo"] for name in [*"acefik", "remote"]})
     answer = ask(root, "accounts")
-    answer.one(name="a", rule_source="/etc/sudoers.d/ops", rule_line=2, sudo=["a ALL = (root) NOPASSWD : ALL"])
+    answer.one(name="a", rule_source="/etc/sudoers.d/ops", rule_line=2,
+               sudo=["a ALL = (root) NOPASSWD : ALL"])
     answer.one(name="remote", uid=None, source="/etc/sudoers.d/ops", line=8, sudo=["remote ALL=NOPASSWD:ALL"])
     answer.one(name="j", hints=["root_powers"], rule_source="/etc/doas.conf")
     same(answer.gaps, [])
@@ -120,7 +123,8 @@ def test_sudo_follows_includes_aliases_and_continuations(root):
 
 def test_a_flood_of_rules_or_a_loop_of_aliases_hides_nothing(root):
     people(root, "a")
-    write(root, "/etc/sudoers", "User_Alias X = X, X\nX ALL=ALL\n" + "a ALL=/bin/ls\n" * 20000 + "a ALL=NOPASSWD:ALL\n")
+    write(root, "/etc/sudoers",
+          "User_Alias X = X, X\nX ALL=ALL\n" + "a ALL=/bin/ls\n" * 20000 + "a ALL=NOPASSWD:ALL\n")
     answer = ask(root, "accounts")
     assert "wide_sudo" in answer.one(name="a", rule_line=20003)["hints"]
     same(answer.causes(), [("/etc/sudoers", "limit")] * 2)

@@ -13,7 +13,8 @@ from plants_files import PLANTS, copy, give_capabilities
 
 
 def elf(sections=30):
-    return b"\x7fELF\2\1\1" + bytes(9) + struct.pack("<HH", 2, 62) + bytes(40) + struct.pack("<HH", sections, 0)
+    return b"\x7fELF\2\1\1" + bytes(9) + struct.pack("<HH", 2, 62) + bytes(40) + struct.pack("<HH",
+                                                                                             sections, 0)
 
 
 def suspects(root, *arguments):
@@ -89,12 +90,14 @@ def test_flags_of_files_and_directories(root):
     subprocess.run(["chattr", "+i", root / "mnt"], check=True)
     same(ask(root, "sweep", "/mnt").column("path", "flags", "hints"), [
         ("/mnt", ["immutable"], ["immutable"]), ("/mnt/a", ["immutable"], ["immutable"]),
-        ("/mnt/b", ["append_only"], ["append_only"]), ("/mnt/c", ["immutable", "append_only"], ["immutable"])])
+        ("/mnt/b", ["append_only"], ["append_only"]), ("/mnt/c", ["immutable", "append_only"],
+                                                       ["immutable"])])
 
 
 def test_packed_programs(root):
     noise = random.Random(1).randbytes(90000)
-    for name, contents in (("upx", elf() + b"UPX!"), ("scrubbed", elf(0) + noise), ("plain", elf() + b"ab" * 50000),
+    for name, contents in (("upx", elf() + b"UPX!"), ("scrubbed", elf(0) + noise),
+                           ("plain", elf() + b"ab" * 50000),
                            ("firmware", elf(0) + bytes(range(128)) * 999), ("archive", noise)):
         write(root, f"/opt/{name}", contents, mode=0o755)
     answer = ask(root, "sweep")
@@ -119,7 +122,8 @@ SHELLS = {
     "k.php": "<?php if (isset($_GET['c'])) $c = $_GET['c']; else $c = 'id'; system($c);",
     "l.php": "<?php $f = strrev('metsys'); $f(file_get_contents('php://input'));",
     "m.gif": "GIF89a\0\1<?php assert($_POST['x']);",
-    "n.jsp": '<% String c = request.getParameter("c"); Runtime.getRuntime().exec(new String[]{"sh", "-c", c}); %>',
+    "n.jsp": '<% String c = request.getParameter("c"); Runtime.getRuntime().exec(new String[]{"sh", "-c", c}); '
+             '%>',
     "o.cgi": "#!/usr/bin/perl\nuse CGI;\nmy $c = CGI->new->param('c');\nprint `$c`;\n",
     "p.cgi": "#!/usr/bin/perl\nsystem $ENV{'QUERY_STRING'};\n",
     "q.cgi": "#!/bin/sh\nc=$(echo \"$QUERY_STRING\" | sed 's/+/ /g')\neval \"$c\"\n",
@@ -130,14 +134,17 @@ ORDINARY = {
     "a.php": "<?php system('ping ' . escapeshellarg($_GET['h']));",
     "b.php": "<?php $db->exec('delete ' . $_GET['id']); // system($_GET['c']);\n echo 'eval($_GET[1])';",
     "c.php": "<?php function a() { $x = $_GET['x']; } function b() { $x = 'ls'; exec($x); }",
-    "d.php": "<?php $all = ['a' => 'df']; system($all[$_GET['w']]); $n = (int) $_GET['n']; exec(\"tail -$n\");",
+    "d.php": "<?php $all = ['a' => 'df']; system($all[$_GET['w']]); $n = (int) $_GET['n']; "
+             "exec(\"tail -$n\");",
     "e.php": "<?php $c = $_GET['m'] == 'a' ? 'df' : 'du'; exec($c, $_GET['out']);",
-    "f.php": "<?php $h = $_GET['h']; $h = escapeshellarg($h); exec(\"ping $h\"); ?> <script>eval($_GET)</script>",
+    "f.php": "<?php $h = $_GET['h']; $h = escapeshellarg($h); exec(\"ping $h\"); "
+             "?> <script>eval($_GET)</script>",
     "g.py": "import cgi, subprocess\nh = cgi.FieldStorage().getvalue('h')\nsubprocess.run(['ping', h])\n",
     "h.cgi": "#!/bin/sh\nq=$QUERY_STRING\ncase \"$q\" in a) uptime;; esac\n[ \"$q\" ] && echo \"$q\"\n",
     "i.cgi": "#!/usr/bin/perl\nmy $n = param('n');\neval { print $n; };\nsystem('uptime');\n",
     "k.php": "<?php $w = array('id' => $_GET['i'], 'f' => 'show'); call_user_func($w['f'], $w['id']);",
-    "l.php": "<?php $this->id = $_GET['i']; exec($this->tool); $k = $_GET['k']; new $k($k); eval(\"\\$_GET;\");",
+    "l.php": "<?php $this->id = $_GET['i']; exec($this->tool); $k = $_GET['k']; "
+             "new $k($k); eval(\"\\$_GET;\");",
     "j.jsp": '<% out.print(request.getParameter("n")); Runtime.getRuntime().exec("uptime"); %>',
 }
 
@@ -162,7 +169,8 @@ def test_web_roots_come_from_each_servers_configuration(root):
     write(root, "/etc/config/uhttpd", "config uhttpd main\n\toption home '/d/f'\n")
     for name in "abcdefg":
         write(root, f"/d/{name}/{name}.txt", SHELLS["c.php"])
-    same(ask(root, "sweep").column("url_path"), ["/a.txt", "/b.txt", "/c.txt", "/run/d.txt", "/e.txt", "/f.txt"])
+    same(ask(root, "sweep").column("url_path"), ["/a.txt", "/b.txt", "/c.txt", "/run/d.txt", "/e.txt",
+                                                 "/f.txt"])
 
 
 def test_the_body_file_is_one_that_mactime_reads(root):
