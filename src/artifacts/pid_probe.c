@@ -1,10 +1,9 @@
 #include "artifacts/pid_probe.h"
 
-#include <unistd.h>
-
 #include "formats/proc.h"
 #include "host/lines.h"
 #include "host/listing.h"
+#include "host/process_group.h"
 
 /* Without every_pid, so many of the first ids and of the latest are tried. */
 enum { PROBE_SPAN = 32768, PID_LIMIT = 4194304, RECHECKS = 2 };
@@ -42,7 +41,7 @@ static ProcStat read_stat(Scan scan, int64_t pid)
 
 static bool answers(int64_t pid)
 {
-    return getpgid((pid_t)pid) >= 0;
+    return reader_process_group(pid).known;
 }
 
 /* Takes the numbers in a directory for known. */
@@ -209,7 +208,8 @@ static bool in_own_namespace(Scan scan, Number own_pid)
     Slice ids =
         proc_value(read_text(&scan, own_pid.value, "status", STATUS_BYTES_MAX), S("NSpid:"));
     slice_take_word(&ids);
-    return ids.size == 0 && answers(own_pid.value) && getpgid((pid_t)own_pid.value) == getpgid(0);
+    return ids.size == 0 && answers(own_pid.value) &&
+           reader_process_group(own_pid.value).value == reader_process_group(0).value;
 }
 
 static Number last_word(Scan scan, Slice path)

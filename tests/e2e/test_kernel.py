@@ -35,7 +35,7 @@ def test_an_image_says_that_it_could_not_look(root):
 def test_modules_are_set_against_each_list_and_their_files(root):
     proc = Proc(root)
     proc.kernel(RELEASE, taint=1 << 12 | 1 << 9)
-    install(root, *(f"{MODULES}/kernel/fs/{name}.ko.xz" for name in ("dm-mod", "edited", "alike", "a", "b", "c")))
+    install(root, *(f"{MODULES}/kernel/fs/{name}.ko.xz" for name in "dm-mod edited alike a b c".split()))
     for path in ("kernel/fs/edited.ko.xz", "updates/dkms/zfs.ko", "updates/dkms/added.ko"):
         write(root, f"{MODULES}/{path}", "other")
     write(root, f"/var/lib/dkms/zfs/2.1/{RELEASE}/x86_64/module/zfs.ko")
