@@ -17,7 +17,8 @@ def md5(text):
 
 def provenance(root, *paths, builds=None):
     """What the index says of each path, after its gaps; without paths, the vital files' records."""
-    answers = [subprocess.run(harness.program(build, "ask_provenance") + [root, *paths], check=True, text=True,
+    answers = [subprocess.run(harness.program(build, "ask_provenance") + [root, *paths], check=True,
+                              text=True,
                               capture_output=True, env=harness.SANITIZER_OPTIONS).stdout.splitlines()
                for build in builds or harness.BUILDS]
     same(answers, [answers[0]] * len(answers))
@@ -51,7 +52,8 @@ def test_merged_usr_diversions_and_selection_states(root):
     write(root, "/usr/bin/tool", "local")
     write(root, "/var/lib/dpkg/diversions", "/usr/bin/tool\n/usr/bin/tool.distrib\n:\n")
     listed = ask(root, "packages")
-    same(listed.where(type="package").column("name", "version", "manager", "line"), [("demo", "1:2-3", "dpkg", 1)])
+    same(listed.where(type="package").column("name", "version", "manager", "line"),
+         [("demo", "1:2-3", "dpkg", 1)])
     same(listed.one(type="diversion")["diverted_to"], "/usr/bin/tool.distrib")
     same(changes(root), [])
     same(provenance(root, "/usr/bin/demo", "/bin/tool", "/usr/bin/tool.distrib", "/etc/left over", "/absent"),
@@ -70,7 +72,8 @@ def test_a_damaged_database_calls_no_file_unpackaged(root):
     write(root, "/opt/own")
     same(provenance(root, "/opt/own"), ["unpackaged"])
     whole = place(root, STATUS).read_bytes()
-    for path, damaged in [(STATUS, whole[:whole.index(b"Package: two")]), (STATUS, whole[:-70] + b"\0" * 5000),
+    for path, damaged in [(STATUS, whole[:whole.index(b"Package: two")]),
+                          (STATUS, whole[:-70] + b"\0" * 5000),
                           (STATUS, b""), (STATUS, b"\x89PNG\n"), (STATUS, whole.replace(b"\n\n", b"\n")),
                           (STATUS, None), (f"{INFO}/two.list", None), (f"{INFO}/two.list", b"junk\n")]:
         kept = place(root, path).read_bytes()
@@ -105,7 +108,8 @@ def test_databases_saved_on_windows(root):
 def test_exclusions_overrides_credentials_and_odd_files(root):
     names = "share/doc/a share/doc/copyright bin/plain bin/fifo bin/huge lib/test.key".split()
     install(root, "one", {f"/usr/{name}": name for name in names})
-    write(root, "/etc/dpkg/dpkg.cfg.d/slim", "path-exclude=/usr/share/doc/*\npath-include /usr/share/*/copyright\n")
+    write(root, "/etc/dpkg/dpkg.cfg.d/slim",
+          "path-exclude=/usr/share/doc/*\npath-include /usr/share/*/copyright\n")
     write(root, "/var/lib/dpkg/statoverride", f"#{os.getuid()} #{os.getgid()} 755 /usr/bin/plain\n")
     for name in ("share/doc/a", "share/doc/copyright", "bin/fifo"):
         os.unlink(root / "usr" / name)
@@ -118,7 +122,8 @@ def test_exclusions_overrides_credentials_and_odd_files(root):
         same(sorted(found.column("path", "state", "hints")), [
             ("/usr/bin/fifo", "modified", ["package_modified"]),
             ("/usr/bin/plain", "mode_changed", ["package_setuid_added"]),
-            ("/usr/lib/test.key", "modified", ["package_modified"]), ("/usr/share/doc/copyright", "missing", [])])
+            ("/usr/lib/test.key", "modified", ["package_modified"]),
+            ("/usr/share/doc/copyright", "missing", [])])
         same(found.causes(), [("/usr/bin/huge", "limit")])
 
 
@@ -170,7 +175,8 @@ def test_public_dpkg_databases(root):
 
 @on_debian
 def test_verify_agrees_with_dpkg(root):
-    in_tree(root, """echo >>/usr/bin/tac; echo '#' >>/etc/crontab; rm /usr/bin/yes /etc/issue.net /usr/bin/rbash
+    in_tree(root,
+            """echo >>/usr/bin/tac; echo '#' >>/etc/crontab; rm /usr/bin/yes /etc/issue.net /usr/bin/rbash
         echo >>/bin/date; echo >>/usr/bin/pg_config; ln -sf true /usr/bin/nproc; touch /usr/bin/seq
         printf x | dd of=/usr/bin/perl bs=1 seek=1000000 conv=notrunc; rm -r /usr/share/doc/sed
         dpkg-divert --local --rename /usr/bin/sum; echo >/usr/bin/sum""")
@@ -178,9 +184,11 @@ def test_verify_agrees_with_dpkg(root):
                     for line in in_tree(root, "dpkg --verify").splitlines())
     found = ask(root, "packages", "--verify", builds=[harness.NATIVE])
     assert len(wanted) > 10
-    same((sorted(found.where(type="package_file").column("path", "state", "config")), found.gaps), (wanted, []))
+    same((sorted(found.where(type="package_file").column("path", "state", "config")), found.gaps),
+         (wanted, []))
+    listed = in_tree(root, "dpkg-query -Wf '${Package} ${Version}\n'")
     same(sorted(ask(root, "packages").where(type="package").column("name", "version")),
-         sorted(tuple(line.split()) for line in in_tree(root, "dpkg-query -Wf '${Package} ${Version}\n'").splitlines()))
+         sorted(tuple(line.split()) for line in listed.splitlines()))
 
 
 @on_debian
@@ -190,8 +198,10 @@ def test_vital_files_and_scripted_files_on_debian(root):
          ["unchanged mawk", "unchanged openssh-server config", "packaged libpam-runtime config",
           "unchanged base-files config"])
     lib = "/usr/lib/" + next(name for name in os.listdir(root / "usr/lib") if "-linux-gnu" in name)
-    in_tree(root, f"""cd /usr/bin; cp true {lib}/security/audit; cp true {lib}/libnss_cache.so.2; cp true ../local/bin/id
-        echo >>{lib}/security/pam_unix.so; echo >>/usr/sbin/sshd; cp true ../local/bin/backup; echo >>/etc/profile
+    in_tree(root, f"""cd /usr/bin; cp true {lib}/security/audit; cp true {lib}/libnss_cache.so.2
+        cp true ../local/bin/id
+        echo >>{lib}/security/pam_unix.so; echo >>/usr/sbin/sshd; cp true ../local/bin/backup
+        echo >>/etc/profile
         mv ls ls.original; printf '#!/bin/sh\\nls.original' >ls; ln -sf bash ../sbin/nologin
         dpkg-divert --local --rename /usr/bin/find; cp true find; rm sh; cp true sh""")
     same(sorted(provenance(root)), sorted([

@@ -28,7 +28,9 @@ AutoReqProv: no
 x
 %install
 mkdir -p %{buildroot}/opt/d/dir && cd %{buildroot}/opt/d
-for f in same edited gone mode owner conf ghost ghost_here optional unchecked doc swapped; do echo $f >$f; done
+for f in same edited gone mode owner conf ghost ghost_here optional unchecked doc swapped; do
+  echo $f >$f
+done
 ln -s same link; ln -s same relinked
 %post
 echo installed
@@ -78,18 +80,22 @@ def test_verify_agrees_with_rpm(root):
     os.chown(here / "owner", 7, 7)
     said = subprocess.run(rpm + ["-Va", "--nodeps", "--noscripts"], capture_output=True, text=True).stdout
     wanted = sorted((line.split()[-1], "missing" if line.startswith("missing") else
-                     "modified" if set(line[:9]) & set("S5L") else "mode_changed") for line in said.splitlines())
+                     "modified" if set(line[:9]) & set("S5L") else "mode_changed")
+                    for line in said.splitlines())
     same(len(wanted), 8)
     same(changes(root), wanted)
-    same(provenance(root, "/opt/d/link", "/opt/d/edited", "/opt/d/conf", "/opt/d/unchecked", "/etc/group", "--scripts"),
+    same(provenance(root, "/opt/d/link", "/opt/d/edited", "/opt/d/conf", "/opt/d/unchecked", "/etc/group",
+                    "--scripts"),
          ["unchanged demo", "modified demo", "modified demo config", "packaged demo", "unpackaged",
           "demo post echo installed"])
 
 
 def header(name):
     """A package of one file, /opt/NAME, which holds its name."""
-    tags = [(1000, 6, f"{name}\0".encode()), (1001, 6, b"1\0"), (1002, 6, b"2\0"), (1005, 6, b"x" * 900 + b"\0"),
-            (1030, 3, struct.pack(">H", 0o100644)), (1035, 8, hashlib.md5(name.encode()).hexdigest().encode() + b"\0"),
+    tags = [(1000, 6, f"{name}\0".encode()), (1001, 6, b"1\0"), (1002, 6, b"2\0"),
+            (1005, 6, b"x" * 900 + b"\0"),
+            (1030, 3, struct.pack(">H", 0o100644)),
+            (1035, 8, hashlib.md5(name.encode()).hexdigest().encode() + b"\0"),
             (1116, 4, bytes(4)), (1117, 8, f"{name}\0".encode()), (1118, 8, b"/opt/\0")]
     index = store = b""
     for tag, kind, value in tags:
@@ -99,7 +105,8 @@ def header(name):
 
 
 def ndb(blob):
-    slots = b"RpmP" + struct.pack("<3I16x", 0, 1, 1) + b"Slot" + struct.pack("<3I", 1, 256, len(blob) // 16 + 3)
+    slots = b"RpmP" + struct.pack("<3I16x", 0, 1, 1) + b"Slot" + struct.pack("<3I", 1, 256,
+                                                                             len(blob) // 16 + 3)
     return slots + (b"Slot" + bytes(12)) * 253 + b"BlbS" + struct.pack("<3I", 1, 1, len(blob)) + blob
 
 
@@ -176,14 +183,17 @@ def test_apk(root):
         return "Z:Q1" + base64.b64encode(hashlib.new(algorithm, text.encode()).digest()[:20]).decode()
     write(root, "/etc/passwd")
     write(root, "/lib/apk/db/installed",
-          f"C:Q1x\nP:busybox\nV:1.36-r1\nA:x86_64\nF:bin\nR:busybox\na:0:0:755\n{q1('box')}\nR:sh\na:0:0:777\n"
-          f"{q1('/bin/busybox')}\nF:etc\nR:motd\n{q1('hi')}\n\nP:new\nV:1\nf:S\nF:opt\nR:new\n{q1('new', 'sha256')}\n\n")
+          f"C:Q1x\nP:busybox\nV:1.36-r1\nA:x86_64\nF:bin\nR:busybox\na:0:0:755\n"
+          f"{q1('box')}\nR:sh\na:0:0:777\n"
+          f"{q1('/bin/busybox')}\nF:etc\nR:motd\n{q1('hi')}\n\n"
+          f"P:new\nV:1\nf:S\nF:opt\nR:new\n{q1('new', 'sha256')}\n\n")
     write(root, "/bin/busybox", "box", mode=0o755)
     write(root, "/etc/motd", "hi", mode=0o644)
     write(root, "/opt/new", "new", mode=0o644)
     for name in ("sh", "ls", "ps"):
         link(root, f"/bin/{name}", "/bin/busybox")
-    same(ask(root, "packages").column("name", "version", "manager"), [("busybox", "1.36-r1", "apk"), ("new", "1", "apk")])
+    same(ask(root, "packages").column("name", "version", "manager"),
+         [("busybox", "1.36-r1", "apk"), ("new", "1", "apk")])
     same((changes(root), provenance(root)), ([], []))
     same(provenance(root, "/bin/ls", "/etc/motd", "/opt/new"),
          ["unchanged busybox", "unchanged busybox config", "unchanged new"])
@@ -193,15 +203,18 @@ def test_apk(root):
     write(root, "/bin/ps", "#!/bin/sh\n")
     write(root, "/bin/busybox", "BOX")
     same(changes(root), [("/bin/busybox", "modified"), ("/bin/sh", "modified")])
-    same(sorted(provenance(root)), ["/bin/busybox modified package_modified", "/bin/ps unpackaged vital_file_replaced",
-                                    "/bin/sh modified vital_file_replaced"])
+    same(sorted(provenance(root)),
+         ["/bin/busybox modified package_modified", "/bin/ps unpackaged vital_file_replaced",
+          "/bin/sh modified vital_file_replaced"])
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w", format=tarfile.GNU_FORMAT) as tar:
-        for name, text in [("a-b-1.0-r1.Q1a/c=.post-install", b"echo " + b"x" * 600), ("c-2-r0.Q1d=.trigger", b"true")]:
+        for name, text in [("a-b-1.0-r1.Q1a/c=.post-install", b"echo " + b"x" * 600),
+                           ("c-2-r0.Q1d=.trigger", b"true")]:
             member = tarfile.TarInfo(name)
             member.size = len(text)
             tar.addfile(member, io.BytesIO(text))
-    for name, data in [("scripts.tar", archive.getvalue()), ("scripts.tar.gz", gzip.compress(archive.getvalue()))]:
+    for name, data in [("scripts.tar", archive.getvalue()),
+                       ("scripts.tar.gz", gzip.compress(archive.getvalue()))]:
         path = write(root, f"/lib/apk/db/{name}", data)
         same(provenance(root, "--scripts"), ["a-b post-install echo " + "x" * 600, "c trigger true"])
         path.unlink()
@@ -210,7 +223,8 @@ def test_apk(root):
 def test_public_apk_databases(root):
     write(root, "/etc/passwd")
     for sample, count, files, first in [("syft-installed", 14, 105, ("alpine-baselayout-data", "3.2.0-r22")),
-                                        ("syft-extra-file-attributes", 1, 1, ("openjdk8-jre", "8.212.04-r0"))]:
+                                        ("syft-extra-file-attributes", 1, 1,
+                                         ("openjdk8-jre", "8.212.04-r0"))]:
         data = corpus(f"apk/{sample}")
         write(root, "/lib/apk/db/installed", data)
         found = ask(root, "packages")
@@ -221,16 +235,20 @@ def test_public_apk_databases(root):
 
 def test_opkg(root):
     write(root, "/etc/passwd")
-    write(root, "/usr/lib/opkg/status", "Package: shadow\nVersion: 4-1\nStatus: install user installed\nConffiles:\n"
+    write(root, "/usr/lib/opkg/status",
+          "Package: shadow\nVersion: 4-1\nStatus: install user installed\nConffiles:\n"
           f" /etc/config/x {hashlib.sha256(b'x').hexdigest()}\nInstalled-Time: 1700000000\n\n")
-    write(root, "/usr/lib/opkg/info/shadow.list", "/etc/config/x\n/bin/su\t0100755\n/bin/gone\n/etc/uci-defaults/x\n")
+    write(root, "/usr/lib/opkg/info/shadow.list",
+          "/etc/config/x\n/bin/su\t0100755\n/bin/gone\n/etc/uci-defaults/x\n")
     write(root, "/etc/config/x", "x")
     write(root, "/bin/su")
-    same(ask(root, "packages").column("name", "manager", "install_time"), [("shadow", "opkg", "2023-11-14T22:13:20Z")])
+    same(ask(root, "packages").column("name", "manager", "install_time"),
+         [("shadow", "opkg", "2023-11-14T22:13:20Z")])
     same(provenance(root, "/etc/config/x", "/bin/su", "/etc/passwd"),
          ["unchanged shadow config", "packaged shadow", "unpackaged"])
     found = ask(root, "packages", "--verify")
-    same((found.column("path", "state"), found.causes()), ([("/bin/gone", "missing")], [("/bin/su", "unsupported")]))
+    same((found.column("path", "state"), found.causes()),
+         ([("/bin/gone", "missing")], [("/bin/su", "unsupported")]))
 
 
 def test_pacman(root):
