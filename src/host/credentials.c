@@ -88,7 +88,7 @@ enum { PATTERNS_MAX = 128 };
 
 static char literal(char byte)
 {
-    return strchr("*?[]", byte) ? '\0' : byte;
+    return (char)(strchr("*?[]", byte) ? 0 : byte);
 }
 
 static const Pattern *patterns(void)
