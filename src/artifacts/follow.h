@@ -90,8 +90,8 @@ Status script_language(Scan scan, Slice path, Language *language);
 /* Sets the trail's hints, target and callees. */
 void follow_line(Trail *trail, Slice text);
 
-/* The same for one word that names a file. */
-void follow_call(CommandWatcher *trail, Slice word, CallKind kind);
+/* The same for one word that names a file. The watcher is a trail's. */
+void follow_call(CommandWatcher *watcher, Slice word, CallKind kind);
 
 /* Reads the trail's callees, and theirs. Adds their hints, and returns where the worst is. */
 Slice follow_scripts(Trail *trail, Slice source);

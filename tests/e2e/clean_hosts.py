@@ -38,14 +38,16 @@ def administer(root, crontab):
     site.add("/usr/local/sbin/backup", BACKUP, 0o755)
     for path, text in {
         "/etc/systemd/system/exporter.service": "[Service]\nExecStart=/usr/local/bin/exporter\n",
-        "/etc/systemd/system/app.service": "[Service]\nEnvironmentFile=-/etc/app.conf\nExecStart=/opt/app/bin/server $A\n",
+        "/etc/systemd/system/app.service": "[Service]\nEnvironmentFile=-/etc/app.conf\n"
+                                           "ExecStart=/opt/app/bin/server $A\n",
         "/etc/app.conf": "A=--port=80\nTMPDIR=/tmp/app\n",
         crontab: "0 3 * * * backup >/tmp/backup.log 2>&1\n"
                  "* * * * * curl -fsS http://localhost:8080/health || logger down\n"
                  "* * * * * curl -fsS https://ping.example.com/2 >/dev/null 2>&1\n"
                  "* * * * * wget -q -O /dev/null https://ping.example.com/3\n"
                  "0 * * * * /home/user1/.local/bin/sync\n",
-        "/etc/logrotate.d/app": "/var/log/app.log {\n postrotate\n  kill -HUP $(cat /run/app.pid)\n endscript\n}\n",
+        "/etc/logrotate.d/app": "/var/log/app.log {\n postrotate\n  kill -HUP $(cat /run/app.pid)\n"
+                                " endscript\n}\n",
         "/etc/ssh/sshd_config": "PasswordAuthentication no\nMatch Group sftp\n ForceCommand internal-sftp\n",
         "/etc/modprobe.d/hardening.conf": "install cramfs /bin/true\nblacklist usb-storage\n",
         "/etc/sysctl.d/local.conf": "kernel.core_pattern=/var/crash/%e\nvm.swappiness=1\n",
@@ -66,13 +68,17 @@ def administer(root, crontab):
 
 
 RHEL = {
-    "/usr/lib/systemd/systemd": ELF, "/usr/sbin/sshd": ELF, "/usr/sbin/anacron": ELF, "/sbin/audisp-syslog": ELF,
-    "/usr/lib/systemd/system/sshd.service": "[Service]\nEnvironmentFile=-/etc/sysconfig/sshd\nExecStart=/usr/sbin/sshd -D $OPTIONS\n",
+    "/usr/lib/systemd/systemd": ELF, "/usr/sbin/sshd": ELF, "/usr/sbin/anacron": ELF,
+    "/sbin/audisp-syslog": ELF,
+    "/usr/lib/systemd/system/sshd.service": "[Service]\nEnvironmentFile=-/etc/sysconfig/sshd\n"
+                                            "ExecStart=/usr/sbin/sshd -D $OPTIONS\n",
     "/etc/sysconfig/sshd": 'OPTIONS=""\n',
     "/etc/rc.d/rc.local": "#!/bin/bash\ntouch /var/lock/subsys/local\n",
     "/etc/cron.hourly/0anacron": "#!/bin/sh\n/usr/sbin/anacron -s\n",
-    "/etc/pam.d/system-auth": "auth sufficient pam_unix.so\nauth [default=1 ignore=ignore success=ok] pam_succeed_if.so uid >= 1000\n"
-                              "account sufficient pam_succeed_if.so uid < 1000\naccount required pam_permit.so\n",
+    "/etc/pam.d/system-auth": "auth sufficient pam_unix.so\n"
+                              "auth [default=1 ignore=ignore success=ok] pam_succeed_if.so uid >= 1000\n"
+                              "account sufficient pam_succeed_if.so uid < 1000\n"
+                              "account required pam_permit.so\n",
     "/etc/audit/plugins.d/syslog.conf": "active = no\npath = /sbin/audisp-syslog\n",
     "/etc/NetworkManager/dispatcher.d/20-chrony": "#!/bin/sh\nchronyc onoffline >/dev/null 2>&1\n",
     "/usr/lib/python3.9/site-packages/dnf-plugins/download.py": "import dnf\n",

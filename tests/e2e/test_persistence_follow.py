@@ -17,7 +17,8 @@ def test_the_target_is_seen_through_wrappers_links_and_path(root):
     link(root, "/usr/local/bin/job", "/opt/job")
     link(root, "/home/user1/job", "/opt/job")
     commands = ["job", "env A=b nohup setsid job -x", "/bin/sh -c 'exec /opt/job'", "python3 -u /opt/job",
-                "sleep 5; job", "cd /opt && ./job", "~/job", "$HOME/job", "D=/opt; ${D}/job", "${D2:-/opt}/job"]
+                "sleep 5; job", "cd /opt && ./job", "~/job", "$HOME/job", "D=/opt; ${D}/job",
+                "${D2:-/opt}/job"]
     same(jobs(root, *commands).column("target"), ["/opt/job"] * len(commands))
     same(jobs(root, "absent", "/opt/absent", "$UNSET/job").column("target"), [None, "/opt/absent", None])
 
@@ -47,7 +48,8 @@ def test_what_is_not_followed_is_a_gap(root):
 def test_a_units_environment(root):
     write(root, "/etc/app.conf", 'RUN="/var/tmp/x"\n')
     write(root, "/etc/preload.conf", "LD_PRELOAD=/opt/x.so\n")
-    write(root, "/etc/systemd/system/a.service", "[Service]\nExecStart=/bin/sh -c $RUN\nEnvironmentFile=-/etc/app.conf\n"
+    write(root, "/etc/systemd/system/a.service",
+          "[Service]\nExecStart=/bin/sh -c $RUN\nEnvironmentFile=-/etc/app.conf\n"
           'EnvironmentFile=/etc/preload.conf\nEnvironment="B=/opt/.b/c"\nExecStop=/bin/sh ${B}\n')
     same(survey(root).column("setting", "target", "hints"),
          [("ExecStart", "/var/tmp/x", ["runs_from_temp_dir"]),
@@ -77,7 +79,8 @@ def test_pings_are_told_from_downloads(root):
 
 
 def test_what_installs_itself_again(root):
-    installing = ["rpm -i --force /var/lib/rpm/a.rpm", "dpkg -i /opt/a.deb", "cat /opt/tab | crontab -", "at -f /opt/a now"]
+    installing = ["rpm -i --force /var/lib/rpm/a.rpm", "dpkg -i /opt/a.deb", "cat /opt/tab | crontab -",
+                  "at -f /opt/a now"]
     asking = ["rpm -qp /opt/a.rpm", "dpkg -l", "crontab -l -u user1", "echo at now"]
     same(jobs(root, *installing, *asking).column("hints"), [["installs_again"]] * 4 + [[]] * 4)
 
@@ -93,7 +96,8 @@ def test_a_repository_in_a_home_below_srv_is_read_once(root):
 
 def test_settings_as_people_save_them(root):
     files = {"/usr/share/dbus-1/system-services/a.service": "Exec=/opt/a b\nUser=user2",
-             "/etc/inittab": "::respawn:-/opt/a b", "/etc/inetd.conf": "echo stream tcp nowait user2 /opt/a b",
+             "/etc/inittab": "::respawn:-/opt/a b",
+             "/etc/inetd.conf": "echo stream tcp nowait user2 /opt/a b",
              "/etc/udev/rules.d/a.rules": 'KERNEL=="a", \\\n RUN{program}+="/opt/a b", RUN{builtin}+="kmod"',
              "/etc/apt/apt.conf": '// DPkg::Pre-Invoke "no";\ndpkg::post-invoke:: "/opt/a b";\nA "no";',
              "/etc/pam.d/a": "session [default=ignore] pam_exec.so quiet /opt/a b # no",

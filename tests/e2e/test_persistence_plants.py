@@ -78,7 +78,8 @@ def test_a_package_excuses_medium_hints_but_not_high_ones(root):
     clean_hosts.lay_out(root, files)
     clean_hosts.add_apk_database(root, files)
     lowered, kept = ask(root, "persistence")
-    same((lowered["hints"], lowered["note"]), (["as_packaged"], "lowered, since its package ships it so: downloads"))
+    same((lowered["hints"], lowered["note"]),
+         (["as_packaged"], "lowered, since its package ships it so: downloads"))
     assert "runs_download" in kept["hints"], kept
 
 
@@ -87,4 +88,5 @@ def test_openwrt_overlay_tells_what_changed(root):
         for layer in ["", "/rom"]:
             write(root, f"{layer}/etc/init.d/{name}", "#!/bin/sh\n")
     write(root, "/overlay/upper/etc/init.d/edited", "#!/bin/sh\n")
-    same(ask(root, "persistence").column("name", "provenance"), [("edited", "modified"), ("kept", "unchanged")])
+    same(ask(root, "persistence").column("name", "provenance"),
+         [("edited", "modified"), ("kept", "unchanged")])
