@@ -8,10 +8,10 @@
 #define SKIPPED ""
 #endif
 
-struct dirent *readdir(DIR *directory)
+struct dirent *readdir(DIR *dirp)
 {
     struct dirent *(*next)(DIR *);
     *(void **)&next = dlsym(RTLD_NEXT, "readdir");
-    struct dirent *entry = next(directory);
-    return entry && strcmp(entry->d_name, SKIPPED) == 0 ? next(directory) : entry;
+    struct dirent *entry = next(dirp);
+    return entry && strcmp(entry->d_name, SKIPPED) == 0 ? next(dirp) : entry;
 }
