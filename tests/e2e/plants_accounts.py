@@ -12,7 +12,8 @@ HASH = "$6$EXAMPLEsalt$" + "EXAMPLE" * 12 + "xx"
 
 def key_line(random):
     parts = (b"ssh-ed25519", random.randbytes(32))
-    return f"ssh-ed25519 {base64.b64encode(b''.join(struct.pack('>I', len(p)) + p for p in parts)).decode()}\n"
+    blob = b"".join(struct.pack(">I", len(part)) + part for part in parts)
+    return f"ssh-ed25519 {base64.b64encode(blob).decode()}\n"
 
 
 def append(root, path, text):

