@@ -55,6 +55,7 @@ static void read_keys(Scan scan, Arena *keep, AccountFacts *facts)
     facts->keys_known = true;
     scan.sink = &collector.sink;
     scan.subject = "keys";
+    survey_begin(&survey, &scan);
     survey_ssh(&survey, scan);
     facts->keys_known &= scan_check(&scan, S("/etc/passwd"), collector.full ? ERR_MEMORY : OK);
 }
