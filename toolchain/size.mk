@@ -18,18 +18,23 @@ ifneq ($(filter x86_64 i686,$(ARCH)),)
 OPTIMIZE += $(if $(filter-out src/formats/%,$(filter src/%,$<)),-fstack-protector --param=ssp-buffer-size=4)
 endif
 
-# gcc's code is the smaller on x86_64 and 32-bit ARM. Here it would be far over the limit.
+# gcc's code is the smaller on x86_64 alone.
 CLANG_TARGET_aarch64 := aarch64-linux-musl -fomit-frame-pointer
 CLANG_TARGET_i686    := i686-linux-musl -fomit-frame-pointer -mstack-alignment=4
+CLANG_TARGET_armv7   := armv7-linux-musleabihf -fomit-frame-pointer -mfpu=vfpv3-d16
+CLANG_TARGET_armv5   := armv5te-linux-musleabi -fomit-frame-pointer -mthumb
 # Moving repeated instructions into functions pays on ARM. On x86, it pays not to inline a function
 # that has one caller, since a small frame has short offsets.
 CLANG_LINK_aarch64   := -machine-outliner-reruns=2
 CLANG_LINK_i686      := -inline-threshold=-14800
+CLANG_LINK_armv7     := -machine-outliner-reruns=2
+CLANG_LINK_armv5     := -machine-outliner-reruns=2
 HAS_CLANG = $(shell command -v clang >/dev/null && command -v ld.lld >/dev/null && command -v llvm-nm)
 
 ifneq ($(and $(CLANG_TARGET_$(ARCH)),$(HAS_CLANG)),)
 COMPILER        := clang
 TARGET_CC       := clang --target=$(CLANG_TARGET_$(ARCH))
+ARCH_FLAGS      := $(ARCH_FLAGS)
 SMALLEST        := -Oz
 FAST            := -Os
 WARNINGS        += -Wno-missing-field-initializers

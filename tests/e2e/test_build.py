@@ -1,4 +1,5 @@
 """The build's own checks, each shown to fail on what it is there to catch."""
+import re
 import shutil
 import subprocess
 
@@ -36,6 +37,20 @@ def test_only_the_probes_may_name_a_socket_or_exec_call(root):
         assert "execve" in complaints and "socket" in complaints
 
 
+def test_the_relocated_tables_are_read_only_while_it_runs(root):
+    segments = subprocess.check_output(["readelf", "-lW", *harness.program()], text=True)
+    start, size = (int(word, 16) for word in re.search(r"RELRO +\S+ (\S+) \S+ \S+ (\S+)", segments).groups())
+    write(root, "/etc/passwd")
+    with subprocess.Popen([*harness.program(), "--root", root, "mcp", "--no-sandbox"], stdin=subprocess.PIPE,
+                          stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0) as server:
+        server.stdin.write(b'{"jsonrpc":"2.0","id":1,"method":"ping"}\n')
+        server.stdout.readline()
+        with open(f"/proc/{server.pid}/maps") as maps:
+            mapped = [(int(low, 16), int(high, 16), mode) for low, high, mode in
+                      re.findall(r"^(\w+)-(\w+) (...).*/coldread$", maps.read(), re.MULTILINE)]
+    same([mode for low, high, mode in mapped if low <= mapped[0][0] + start + size // 2 < high], ["r--"])
+
+
 def test_the_layer_check_refuses_an_include_that_points_up(root):
     for text, status in (('#include "base/slice.h"\n', 0), ('#include "host/host.h"\n', 1),
                          ('#include "base/../host/host.h"\n', 1), ("#include <unistd.h>\n", 1)):
@@ -47,6 +62,17 @@ def test_a_tarball_without_the_pinned_hash_is_refused(root):
     write(root, "/mirror/a.tar.gz", "something else")
     done = script("fetch.sh", "a/a/a.tar.gz", "0" * 64, root / "out", MIRROR=str(root / "mirror"))
     assert done.returncode == 1 and "pinned SHA-256" in done.stderr and not (root / "out").exists()
+
+
+def test_no_format_asks_for_what_text_format_lacks(root):
+    def lacking(source):
+        calls = re.findall(r'\b\w*(?:format|gap)\((?:"(?:\\.|[^"\\])*"|[^";])*;', source)
+        literals = "".join(re.findall(r'"(?:\\.|[^"\\])*"', "".join(calls)))
+        return [kind for kind in re.findall(r"%[-+ #0-9.*]*[lzjt]*(.)", literals) if kind not in 'diuoxXcs%"']
+
+    same(lacking('text_format(&text, "100%% of %zu;" " %.1f", count, share);'), ["f"])
+    for path in (REPOSITORY / "src").rglob("*.c"):
+        same((path.name, lacking(path.read_text())), (path.name, []))
 
 
 def test_generated_docs_are_current(root):

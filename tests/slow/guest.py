@@ -12,6 +12,8 @@ from harness import Answer, Skip
 
 MACHINES = {"aarch64": ["qemu-system-aarch64", "-cpu", "cortex-a57"],
             "armv7": ["qemu-system-arm", "-cpu", "cortex-a15"]}
+# The kernel that each build runs on.
+KERNELS = {"aarch64": "aarch64", "armv7": "armv7", "armv5": "armv7"}
 GREETING = b"guest is ready\n"
 PATIENCE_SECONDS = 120
 
@@ -92,7 +94,7 @@ class Guest:
 
 
 def install(build, name, tree, path):
-    if build not in harness.BUILDS:
+    if KERNELS[build] not in harness.BUILDS:
         raise Skip(f"BUILDS leaves out {build}")
     shutil.copy(harness.program(build, name)[-1], harness.place(tree, path))
 
@@ -105,10 +107,11 @@ def booted(build, tree):
     for directory in ("proc", "run", "tmp"):
         (tree / directory).mkdir(exist_ok=True)
     archive = harness.write(tree.parent, "initramfs", initramfs(tree))
+    kernel = KERNELS[build]
     with subprocess.Popen(
-            [*MACHINES[build], "-machine", "virt", "-m", "256", "-nodefaults", "-nic", "none",
+            [*MACHINES[kernel], "-machine", "virt", "-m", "256", "-nodefaults", "-nic", "none",
              "-display", "none", "-no-reboot", "-chardev", "stdio,id=console,signal=off",
-             "-serial", "chardev:console", "-kernel", harness.REPOSITORY / "build" / build / "vmlinuz",
+             "-serial", "chardev:console", "-kernel", harness.REPOSITORY / "build" / kernel / "vmlinuz",
              "-initrd", archive, "-append", "console=ttyAMA0 loglevel=1 panic=-1 cryptomgr.notests"],
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0) as qemu:
         try:

@@ -59,3 +59,7 @@ def test_aarch64(root):
 
 def test_armv7(root):
     check_on_a_kernel("armv7", root)
+
+
+def test_armv5(root):
+    check_on_a_kernel("armv5", root)

@@ -1,0 +1,21 @@
+/* Makes the relocated tables, with their function pointers, read-only before main. That is the
+ * work of a dynamic linker, and musl leaves it undone in a static program. */
+#include <link.h>
+#include <sys/auxv.h>
+#include <sys/mman.h>
+
+/* The linker's name for the first byte of the image. */
+extern char image[] __asm__("__ehdr_start") __attribute__((visibility("hidden")));
+
+__attribute__((constructor)) static void protect_relocated_data(void)
+{
+    const ElfW(Ehdr) *const header = (const void *)image;
+    const ElfW(Phdr) *const segments = (const void *)(image + header->e_phoff);
+    const size_t whole_pages = ~(getauxval(AT_PAGESZ) - 1);
+    for (size_t i = 0; header->e_type == ET_DYN && i < header->e_phnum; i++) {
+        const size_t start = segments[i].p_vaddr & whole_pages;
+        const size_t end = (segments[i].p_vaddr + segments[i].p_memsz) & whole_pages;
+        if (segments[i].p_type == PT_GNU_RELRO)
+            mprotect(image + start, end - start, PROT_READ);
+    }
+}
