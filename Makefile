@@ -1,4 +1,8 @@
-# make          build/coldread, for this machine; ARCH=aarch64 or armv7 gives build/ARCH/coldread
+# make          build/coldread, for this machine; ARCH=one of TARGETS gives build/ARCH/coldread
+# make kit      build/kit: every build, with a launcher and a guide, for a stick
+# make install  with the man page and completions; it honours PREFIX and DESTDIR
+# make deb      build/coldread_*.deb; it honours ARCH
+# make dist     build/coldread-*.tar.gz, the source
 # make demo     plant the drill host and triage it
 # make image    build/coldread-image.tar, an OCI image of that binary; it honours ARCH
 # make drill    walk through an investigation of it; PATHS="/a /b" tries more paths
@@ -31,8 +35,10 @@ build/coldread: $(OUT)/coldread
 image: $(if $(filter $(ARCH),$(NATIVE)),build,$(OUT))/coldread-image.tar
 
 OCI_PLATFORM_x86_64  := amd64
+OCI_PLATFORM_i686    := 386
 OCI_PLATFORM_aarch64 := arm64
 OCI_PLATFORM_armv7   := arm/v7
+OCI_PLATFORM_armv5   := arm/v5
 build/coldread-image.tar $(OUT)/coldread-image.tar: $(OUT)/coldread toolchain/image.sh
 	@toolchain/image.sh $< $(OCI_PLATFORM_$(ARCH)) $@
 	@echo "built $@"
@@ -60,21 +66,31 @@ build/clients/installed: build/clients/package.json build/clients/package-lock.j
 	cd $(@D) && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error
 	@touch $@
 
-test-programs: all $(OUT)/unit-tests $(RIGS:%=$(OUT)/%) $(OUT)/reference
+test-programs: all $(OUT)/unit-tests $(RIGS:%=$(OUT)/%) \
+    $(if $(filter $(ARCH),$(NATIVE)),$(OUT)/reference shared-files)
+
+# The targets build side by side, since musl's configure and each last link use one core alone.
+shipped-%: $(ALL_UPSTREAM)
+	@$(MAKE) --silent ARCH=$* build/$*/coldread
+
+tested-%: $(ALL_UPSTREAM)
+	@$(MAKE) --silent ARCH=$* QUICK= test-programs
 
 test:
 	@toolchain/setup.sh test
 	@toolchain/unpack-package.sh build/journal-remote systemd-journal-remote libmicrohttpd systemd
 	@toolchain/unpack-package.sh build/auditd auditd libauparse
 	@toolchain/unpack-package.sh build/sshd openssh-server libwrap
-	@$(MAKE) --silent $(CLIENTS) $(TEST_FIXTURES)
-	@for arch in x86_64 aarch64 armv7 sanitize; do $(MAKE) ARCH=$$arch QUICK= test-programs || exit; done
+	@$(MAKE) --silent $(CLIENTS) $(TEST_FIXTURES) shipped-i686 shipped-armv5 \
+	    $(addprefix tested-,x86_64 aarch64 armv7 sanitize)
+	@$(MAKE) kit-files
 	@python3 tests/run.py $(ONLY)
 
 test-slow:
 	@toolchain/setup.sh test-slow
 	@$(MAKE) image build/aarch64/vmlinuz build/armv7/vmlinuz
-	@for arch in $(TARGETS); do $(MAKE) ARCH=$$arch all $(RIGS:%=build/$$arch/%) || exit; done
+	@$(MAKE) $(TARGETS:%=tested-%)
+	@$(MAKE) kit-files
 	@python3 tests/run.py --slow $(ONLY)
 
 KERNEL_aarch64 := arm64 arm64
@@ -86,6 +102,10 @@ docs: all $(OUT)/reference
 	@python3 tests/e2e/generated_docs.py
 
 C_FILES := $(sort $(shell find src tests toolchain -name '*.[ch]'))
+# Scripts are known by their first line, wherever they stand.
+SCRIPT_PLACES := .ci kit src tests third_party toolchain
+scripts_of = $(shell find $(SCRIPT_PLACES) -type f -not -name '*.[ch]' -not -name '*.pyc' -exec awk \
+    'FNR == 1 && (FILENAME ~ /\.$1$$/ || /^.!.*[\/ ]$2/) { print FILENAME } { nextfile }' {} +)
 
 lint:
 	@toolchain/setup.sh lint
@@ -93,8 +113,8 @@ lint:
 
 lint-checks: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES))) $(CLIENTS)
 	@echo clang-format && clang-format --dry-run --Werror $(C_FILES)
-	shellcheck .ci/run toolchain/*.sh kit/coldread-container
-	/usr/bin/flake8 tests
+	@echo shellcheck && shellcheck $(call scripts_of,sh,(ba|da)?sh)
+	@echo flake8 && /usr/bin/flake8 $(call scripts_of,py,python)
 	cd build/clients && node_modules/.bin/eslint --max-warnings 0 .
 	toolchain/check-layers.sh src
 

@@ -9,7 +9,9 @@ include $(wildcard third_party/*.mk)
 SOURCES      := $(sort $(shell find src -name '*.c' -not -path 'src/lab/*'))
 UNIT_SOURCES := $(sort $(wildcard tests/unit/*.c))
 RIGS         := $(patsubst tests/e2e/%.c,%,$(wildcard tests/e2e/*.c))
+GENERATORS   := $(patsubst toolchain/%.c,%,$(wildcard toolchain/*.c))
 UNPACKED     := $(LIBRARIES:%=$(UPSTREAM)/%/.unpacked)
+ALL_UPSTREAM := $(UNPACKED) $(UPSTREAM)/musl/.unpacked
 
 WARNINGS := -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wstrict-prototypes \
     -Wmissing-prototypes -Wcast-qual -Wformat=2 -Wvla -Wundef -Wwrite-strings
@@ -95,7 +97,8 @@ $(foreach l,$(LIBRARIES),$(eval $(call library_rules,$l)))
 OBJECTS      := $(SOURCES:%.c=$(OUT)/%.o)
 UNIT_OBJECTS := $(UNIT_SOURCES:%.c=$(OUT)/%.o)
 CORE_OBJECTS := $(filter-out $(OUT)/src/cli/%,$(OBJECTS)) $(LIBRARY_OBJECTS)
-ALL_OBJECTS  := $(OBJECTS) $(UNIT_OBJECTS) $(RIGS:%=$(OUT)/tests/e2e/%.o) $(OUT)/toolchain/reference.o
+ALL_OBJECTS  := $(OBJECTS) $(UNIT_OBJECTS) $(RIGS:%=$(OUT)/tests/e2e/%.o) \
+    $(GENERATORS:%=$(OUT)/toolchain/%.o)
 
 $(ALL_OBJECTS): $(OUT)/%.o: %.c $(FLAG_FILES) $(UNPACKED) $(LIBC)
 	@mkdir -p $(@D)
@@ -104,7 +107,7 @@ $(ALL_OBJECTS): $(OUT)/%.o: %.c $(FLAG_FILES) $(UNPACKED) $(LIBC)
 $(OUT)/unit-tests: $(UNIT_OBJECTS) $(CORE_OBJECTS)
 	@$(LINK)
 
-$(OUT)/reference: $(OUT)/toolchain/reference.o $(CORE_OBJECTS)
+$(GENERATORS:%=$(OUT)/%): $(OUT)/%: $(OUT)/toolchain/%.o $(CORE_OBJECTS)
 	@$(LINK)
 
 $(RIGS:%=$(OUT)/%): $(OUT)/%: $(OUT)/tests/e2e/%.o

@@ -1,16 +1,30 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that a make target needs and this machine lacks.
-# Usage: setup.sh demo|test|test-slow|lint
+# Usage: setup.sh demo|kit|test|test-slow|lint|bench|fuzz
 set -eu
 
-# Each need is PROBE=PACKAGE. The probe is a command, or an absolute path.
+# Each need is PROBE=PACKAGE. The probe is a command, or an absolute path or pattern.
 build_needs='gcc=gcc readelf=binutils tar=tar gzip=gzip xz=xz-utils'
+# Each target's gcc builds its musl, and brings its libgcc.
+kit_needs="$build_needs clang=clang ld.lld=lld llvm-nm=llvm
+    x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu i686-linux-gnu-gcc=gcc-i686-linux-gnu
+    aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf
+    arm-linux-gnueabi-gcc=gcc-arm-linux-gnueabi"
 case "${1:-}" in
 demo) needs="$build_needs python3=python3" ;;
+kit) needs=$kit_needs ;;
+bench)
+    needs="$build_needs python3=python3 hyperfine=hyperfine /usr/bin/time=time debootstrap=debootstrap
+        ps=procps ss=iproute2 journalctl=systemd zstd=zstd lz4=lz4 unshare=util-linux"
+    ;;
+fuzz)
+    needs="$build_needs python3=python3 /usr/include/stdio.h=libc6-dev clang=clang llvm-symbolizer=llvm
+        /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-$(uname -m).a=libclang-rt-dev"
+    ;;
 test | test-slow)
-    needs="$build_needs python3=python3 /usr/include/stdio.h=libc6-dev
-        x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu
-        arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf qemu-aarch64=qemu-user
+    needs="$kit_needs python3=python3 /usr/include/stdio.h=libc6-dev qemu-aarch64=qemu-user
+        busybox=busybox dash=dash zsh=zsh fish=fish man=man-db groff=groff-base git=git
+        ansible-playbook=ansible-core chromium=chromium
         zstd=zstd lz4=lz4 journalctl=systemd
         node=nodejs npm=npm mkfs.exfat=exfatprogs mount.exfat-fuse=exfat-fuse
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
@@ -18,23 +32,29 @@ test | test-slow)
         debootstrap=debootstrap rpm=rpm rpmbuild=rpm setcap=libcap2-bin chattr=e2fsprogs
         mactime=sleuthkit bwrap=bubblewrap mitmdump=mitmproxy curl=curl jq=jq"
     [ "$1" = test ] || needs="$needs podman=podman runc=runc runsc=runsc qemu-system-arm=qemu-system-arm"
-    # Where gcc itself is x86_64-linux-gnu-gcc, older releases have no package of that name.
-    [ "$(uname -m)" != x86_64 ] || needs=$(echo "$needs" | sed 's/=gcc-x86-64-linux-gnu/=gcc/')
     ;;
 lint)
     needs="$build_needs /usr/include/stdio.h=libc6-dev clang-format=clang-format
         clang-tidy=clang-tidy shellcheck=shellcheck /usr/bin/flake8=flake8 node=nodejs npm=npm"
     ;;
 *)
-    echo "usage: $0 demo|test|test-slow|lint" >&2
+    echo "usage: $0 demo|kit|test|test-slow|lint|bench|fuzz" >&2
     exit 2
     ;;
 esac
 
+# Where gcc itself is x86_64-linux-gnu-gcc, older releases have no package of that name.
+[ "$(uname -m)" != x86_64 ] || needs=$(echo "$needs" | sed 's/=gcc-x86-64-linux-gnu/=gcc/')
+
+is_a_file() {
+    [ "${1#/}" != "$1" ] && [ -e "$1" ]
+}
+
 missing=
 for need in $needs; do
     probe=${need%%=*}
-    if [ ! -e "$probe" ] && ! PATH="$PATH:/usr/sbin:/sbin" command -v "$probe" >/dev/null; then
+    # shellcheck disable=SC2086 # a path may be a pattern
+    if ! is_a_file $probe && ! PATH="$PATH:/usr/sbin:/sbin" command -v "$probe" >/dev/null; then
         missing="$missing ${need#*=}"
     fi
 done

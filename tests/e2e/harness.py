@@ -40,6 +40,12 @@ def program(build=NATIVE, name="coldread"):
     return emulator + [str(REPOSITORY / "build" / build / name)]
 
 
+def kit():
+    if not (REPOSITORY / "build/kit/SHA256SUMS").exists():
+        raise Skip("build/kit is missing; 'make test' builds it")
+    return REPOSITORY / "build/kit"
+
+
 @contextlib.contextmanager
 def workspace():
     """Gives WORK/root, so that a test can put things beside the root too."""

@@ -18,7 +18,7 @@ from harness import ABOUT_READER, Answer, same
 ABOUT_COPY = re.compile(rb'"(?:ctime|atime|birth_time|inode)":[^,}]*')
 OPERANDS = {"info": [drill.PAYLOAD_PATH], "read": ["/etc/passwd"], "ls": ["/var/tmp/.cache"],
             "search": [drill.ATTACKER, "/"]}
-TRIED_APART = {"walls", "mcp", "collect", "verify"}
+TRIED_APART = {"walls", "mcp", "collect", "verify", "snapshot", "diff"}
 
 
 def natively(root, *arguments):

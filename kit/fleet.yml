@@ -1,0 +1,100 @@
+# Runs coldread on every host, and brings its records back as RESULTS/HOST.jsonl.
+#     ansible-playbook -i inventory --become fleet.yml
+# The hosts need an sshd, a POSIX sh, dd, mkdir, chmod and rm, but no Python.
+- name: Examine each host with coldread
+  hosts: "{{ coldread_hosts | default('all') }}"
+  gather_facts: false
+  # A host that drops away in the middle is still asked to remove the binary.
+  ignore_unreachable: true
+  vars:
+    coldread_arguments: triage
+    coldread_results: "{{ lookup('env', 'PWD') }}/coldread-results"
+    # Memory first, so that no deleted file on a disk is overwritten.
+    coldread_places: [/dev/shm, /run, /tmp, /var/tmp]
+    builds: [x86_64, i686, aarch64, armv7, armv5]
+    records: "{{ coldread_results }}/{{ inventory_hostname }}.jsonl"
+    ansible_ssh_transfer_method: piped
+    # A terminal would mix messages into the records.
+    ansible_ssh_use_tty: false
+
+  tasks:
+    - name: Remove the records of an earlier run, which could pass for this one's
+      ansible.builtin.file:
+        path: "{{ records }}"
+        state: absent
+      delegate_to: localhost
+      become: false
+
+    - name: Name a directory for this run
+      ansible.builtin.set_fact:
+        own_name: "coldread-{{ 999999999999 | random }}"
+
+    - name: Examine the host
+      block:
+        - name: Pick the build
+          ansible.builtin.raw: sh -c {{ lookup('file', playbook_dir + '/coldread') | quote }} coldread --which
+          register: build
+          changed_when: false
+
+        - name: Find a place where a program may run
+          ansible.builtin.raw: |
+            for place in {{ coldread_places | map('quote') | join(' ') }}; do
+                own=$place/{{ own_name }}
+                mkdir -m 700 "$own" 2>/dev/null || continue
+                echo '#!/bin/sh' >"$own/probe" && chmod 700 "$own/probe" && "$own/probe" &&
+                    echo "$place" && exit
+            done
+            exit 1
+          become: false
+          register: place
+          changed_when: false
+
+        # Or a host could name any file of this machine, and be sent it.
+        - name: Check the host's answers
+          ansible.builtin.assert:
+            that:
+              - build.stdout | default('') | trim in builds
+              - place.stdout | default('') | trim in coldread_places
+            fail_msg: The host could not be reached, or named a build or place that it was not offered.
+            quiet: true
+
+        - name: Run coldread
+          ansible.builtin.script: >-
+            {{ (playbook_dir + '/bin/coldread-' + build.stdout | trim) | quote }}
+            {{ coldread_arguments }} --format jsonl --with-host
+          vars:
+            ansible_remote_tmp: "{{ place.stdout | trim }}/{{ own_name }}"
+          register: answer
+          changed_when: false
+          failed_when: false
+
+        # Status 3 is a whole answer, in which a finding reached --fail-on.
+        - name: Check that it answered
+          ansible.builtin.assert:
+            that: answer.rc | default(1) in [0, 3]
+            fail_msg: "{{ answer.stderr | default(answer.msg | default('')) }}"
+            quiet: true
+
+        - name: Make the directory of results
+          ansible.builtin.file:
+            path: "{{ coldread_results }}"
+            state: directory
+            mode: "0700"
+          delegate_to: localhost
+          become: false
+
+        - name: Keep the records
+          ansible.builtin.copy:
+            content: "{{ answer.stdout }}"
+            dest: "{{ records }}"
+            mode: "0600"
+          delegate_to: localhost
+          become: false
+
+      always:
+        - name: Remove the binary
+          ansible.builtin.raw: >-
+            rm -rf{% for place in coldread_places %} {{ place | quote }}/{{ own_name }}{% endfor %}
+          become: false
+          ignore_unreachable: false
+          changed_when: false
