@@ -26,7 +26,11 @@ typedef struct {
 #define SLICE_ARG(slice) (int)(slice).size, slice_bytes(slice)
 
 /* For what is smaller than a call, even where the compiler is told to save space. */
+#ifdef __OPTIMIZE_SIZE__
 #define ALWAYS_INLINE static inline __attribute__((always_inline))
+#else
+#define ALWAYS_INLINE static inline
+#endif
 
 ALWAYS_INLINE bool is_digit(char c)
 {
