@@ -1,0 +1,31 @@
+/* Worthless credentials that are planted for a server to find, and the places of real ones. */
+#pragma once
+
+#include "base/text.h"
+
+enum { MARKER_LETTERS = 20 };
+
+/* A variable's name, or a path below the home. In the text, each * stands for the marker. */
+typedef struct {
+    const char *place, *text;
+} Canary;
+
+/* Each ends with an entry that has no place. */
+extern const Canary canary_variables[], canary_files[];
+
+const char *canary_text(const Canary *canary, const char *marker);
+
+/* The spellings of a marker: plain, in hex, and in base64 at each of its three alignments. */
+enum { SPELLINGS = 5, SPELLING_BYTES_MAX = 2 * MARKER_LETTERS };
+typedef struct {
+    char letters[SPELLINGS][SPELLING_BYTES_MAX + 1];
+} Spellings;
+
+Spellings marker_spellings(Slice marker);
+
+/* "plain", "hex" or "base64", or NULL if the marker is not there. Letter case and anything but
+ * letters and digits are ignored, so wrapped lines and DNS labels hide nothing. */
+const char *marker_search(const Spellings *spellings, Slice bytes);
+
+/* Whether programs are known to keep credentials at this path. */
+bool is_credential_path(Slice path);

@@ -1,0 +1,12 @@
+/* The bound, in words. */
+#pragma once
+
+#include "lab/profile/profile.h"
+
+/* A sentence for each limit, with what enforces it. */
+void explain_limits(const Limits *limits, Strings *lines);
+
+/* run --explain */
+int explain(const Profile *profile);
+
+const char *size_text(int64_t bytes);

@@ -1,0 +1,66 @@
+/* One server in one jail.
+ *
+ *   coldread-lab > keeper > strace > bwrap > the server
+ *
+ * The keeper is PID 1 of a namespace that holds all after it, so when it ends nothing is left.
+ * strace stands outside bwrap, where the server can neither see it nor reach its output. */
+#pragma once
+
+#include "lab/profile/profile.h"
+
+/* The server's user and group inside. */
+enum { JAIL_ID = 1000 };
+
+/* Its user and group on the host when root starts it. Debian assigns this one to no account. */
+enum { UNPRIVILEGED_ID = 65533 };
+
+typedef struct {
+    const Profile *profile;
+    const char *marker; /* Of the canaries; NULL plants none. */
+    Slice certificate;  /* The proxy's CA; unknown without a proxy. */
+    int proxy_control;  /* Or -1. */
+    bool traced;
+} Plan;
+
+typedef enum { JAIL_INPUT, JAIL_OUTPUT, JAIL_ERRORS, JAIL_TRACE, JAIL_VERDICT, JAIL_PIPES } Pipe;
+
+typedef struct {
+    pid_t keeper;
+    int pipes[JAIL_PIPES]; /* Our ends; -1 once closed. */
+} Jail;
+
+/* The keeper's last word on JAIL_VERDICT, if the server did not end by itself: the name of a
+ * limit, or this. */
+#define VERDICT_UNSUPPORTED "unsupported"
+
+/* False, with the cause on stderr, if the platform gives no namespaces. */
+bool jail_start(const Plan *plan, Jail *jail);
+
+/* What the server's environment holds, as NAME=VALUE. */
+void jail_environment(const Plan *plan, Strings *environment);
+
+/* Whether a grant does not hide this path, at which the jail would put a file of its own. */
+bool jail_can_plant(const Profile *profile, const char *path);
+
+/* The rest is for the keeper. */
+
+/* Appends bwrap's command line. `sources` gives the path at which each share is found. */
+void jail_layout(const Plan *plan, const Strings *sources, const Strings *sockets,
+                 Strings *command);
+
+/* The paths, inside, of the sockets that lie in granted directories. */
+void jail_find_sockets(const Profile *profile, Strings *sockets);
+
+/* As root: mounts each share where UNPRIVILEGED_ID can reach it, and use it as its owner would. */
+void jail_stage_shares(const Profile *profile, Strings *sources);
+
+/* In a new network namespace: raises loopback, and hands sockets to the proxy if there is one. */
+bool jail_open_network(int proxy_control);
+
+/* The seccomp program, as bwrap reads it. */
+Slice jail_filter(void);
+
+void jail_set_limits(const Limits *limits);
+
+/* Waits for `child`, and gives its exit code. Or stops at a limit, and gives that one's name. */
+int jail_watch(const Limits *limits, pid_t child, int verdict_pipe, const char **limit);

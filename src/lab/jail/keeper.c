@@ -1,0 +1,174 @@
+/* Makes the outer namespaces, and starts bwrap in them. */
+#include <errno.h>
+#include <fcntl.h>
+#include <grp.h>
+#include <sched.h>
+#include <signal.h>
+#include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#include "lab/jail/jail.h"
+
+#define UNSUPPORTED "UNSUPPORTED: this platform cannot confine a server, so none was started"
+
+/* No --seccomp-bpf: under it, strace never sees a call that another filter answers. */
+#define TRACED_CALLS \
+    "trace=%file,%process,socket,connect,bind,listen,getsockname,sendto,sendmsg,sendmmsg,write," \
+    "writev,pwrite64,pwritev,pwritev2,sendfile,copy_file_range,splice,unshare,setns,ptrace," \
+    "process_vm_readv,process_vm_writev,bpf,perf_event_open,keyctl,add_key,request_key," \
+    "memfd_create,fsopen,fsmount,init_module,finit_module"
+
+typedef struct {
+    const Plan *plan;
+    const char *strace, *bwrap;
+    int pipes[JAIL_PIPES];
+    uid_t user;
+    gid_t group;
+} Keeper;
+
+static void require(const Keeper *keeper, bool done, const char *what)
+{
+    if (done)
+        return;
+    const int error = errno;
+    write_all(keeper->pipes[JAIL_VERDICT], S(VERDICT_UNSUPPORTED));
+    quit(EXIT_REFUSED, UNSUPPORTED " (%s: %s)", what, strerror(error));
+}
+
+static bool map_identity(uid_t user, gid_t group)
+{
+    return write_file("/proc/self/setgroups", S("deny")) &&
+           write_file("/proc/self/uid_map", slice_of(string("%d %u 1", JAIL_ID, user))) &&
+           write_file("/proc/self/gid_map", slice_of(string("%d %u 1", JAIL_ID, group)));
+}
+
+/* A server that is root on the host, even with no capability, owns most files and is exempt from
+ * the limit on processes. */
+static bool leave_root(void)
+{
+    const uid_t id = UNPRIVILEGED_ID;
+    return setgroups(0, NULL) == 0 && setresgid(id, id, id) == 0 && setresuid(id, id, id) == 0 &&
+           prctl(PR_SET_DUMPABLE, 1, 0, 0, 0) == 0 && unshare(CLONE_NEWUSER) == 0 &&
+           map_identity(id, id);
+}
+
+static bool drop_capabilities(void)
+{
+    const uint32_t version_3[2] = {0x20080522, 0};
+    const uint32_t none[6] = {0};
+    return syscall(SYS_capset, version_3, none) == 0;
+}
+
+static void enter_namespaces(const Keeper *keeper, Strings *sources)
+{
+    const Profile *const profile = keeper->plan->profile;
+    if (keeper->user != 0)
+        require(keeper, map_identity(keeper->user, keeper->group), "user namespace");
+    require(keeper,
+            mount(NULL, "/", NULL, MS_REC | MS_SLAVE, NULL) == 0 &&
+                mount("proc", "/proc", "proc", MS_NOSUID | MS_NODEV | MS_NOEXEC, NULL) == 0,
+            "mounting /proc");
+    if (keeper->user == 0) {
+        jail_stage_shares(profile, sources);
+        require(keeper, leave_root(), "leaving root");
+    }
+    for (size_t i = 0; i < profile->share_count; i++) {
+        const Share *const share = &profile->shares[i];
+        if (keeper->user != 0)
+            strings_add(sources, share->outside);
+        else if (faccessat(AT_FDCWD, sources->items[i], share->writable ? W_OK : R_OK, 0) < 0)
+            tell("%s is closed to the server, which is user %d on this host: %s", share->outside,
+                 UNPRIVILEGED_ID, strerror(errno));
+    }
+    require(keeper, unshare(CLONE_NEWNET) == 0 && jail_open_network(keeper->plan->proxy_control),
+            "network namespace");
+    require(keeper, drop_capabilities() && prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0) == 0,
+            "dropping capabilities");
+}
+
+static _Noreturn void start_bwrap(const Keeper *keeper, const Strings *sources,
+                                  const Strings *sockets)
+{
+    static Strings command;
+    static const Strings no_environment;
+    /* The pause before each connect lets the proxy open the port that is asked for. */
+    if (keeper->plan->traced)
+        STRINGS_ADD(&command, keeper->strace, "-f", "-q", "-ttt", "-y", "-s", "262144", "-e",
+                    TRACED_CALLS, "-e", "inject=connect:delay_enter=50000", "-o",
+                    string("/proc/1/fd/%d", keeper->pipes[JAIL_TRACE]));
+    strings_add(&command, keeper->bwrap);
+    jail_layout(keeper->plan, sources, sockets, &command);
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+    (void)signal(SIGPIPE, SIG_DFL);
+    jail_set_limits(&keeper->plan->profile->limits);
+    execute(&command, &no_environment);
+}
+
+static _Noreturn void keep(const Keeper *keeper)
+{
+    static Strings sources;
+    static Strings sockets;
+    sigset_t awaited;
+    sigemptyset(&awaited);
+    sigaddset(&awaited, SIGCHLD);
+    sigaddset(&awaited, SIGTERM);
+    sigprocmask(SIG_BLOCK, &awaited, NULL);
+    /* Ctrl-C must reach the lab alone, which then stops the server in order. */
+    setsid();
+    jail_find_sockets(keeper->plan->profile, &sockets);
+    enter_namespaces(keeper, &sources);
+    must(chdir("/"), "chdir");
+    for (int i = JAIL_INPUT; i <= JAIL_ERRORS; i++) {
+        must(dup2(keeper->pipes[i], i), "dup2");
+        close(keeper->pipes[i]);
+    }
+    const pid_t child = must(fork(), "fork");
+    if (child == 0)
+        start_bwrap(keeper, &sources, &sockets);
+    close(STDIN_FILENO);
+    const char *limit = "";
+    const int verdict = keeper->pipes[JAIL_VERDICT];
+    const int code = jail_watch(&keeper->plan->profile->limits, child, verdict, &limit);
+    write_all(verdict, slice_of(limit));
+    _exit(code);
+}
+
+static void close_all(const int pipes[JAIL_PIPES])
+{
+    for (int i = 0; i < JAIL_PIPES; i++)
+        close(pipes[i]);
+}
+
+bool jail_start(const Plan *plan, Jail *jail)
+{
+    Keeper keeper = {.plan = plan, .user = geteuid(), .group = getegid()};
+    keeper.bwrap = need_program("bwrap", "bubblewrap");
+    keeper.strace = plan->traced ? need_program("strace", "strace") : NULL;
+    for (int i = 0; i < JAIL_PIPES; i++) {
+        int ends[2];
+        must(pipe2(ends, O_CLOEXEC), "pipe");
+        jail->pipes[i] = ends[i == JAIL_INPUT];
+        keeper.pipes[i] = ends[i != JAIL_INPUT];
+        must(fcntl(jail->pipes[i], F_SETFL, O_NONBLOCK), "fcntl");
+        /* So that /dev/stdout and its like can be opened again. Where root has no such user, the
+         * keeper says so. */
+        if (keeper.user == 0 && fchown(ends[0], UNPRIVILEGED_ID, UNPRIVILEGED_ID) < 0)
+            continue;
+    }
+    const long flags = CLONE_NEWPID | CLONE_NEWNS | (keeper.user ? CLONE_NEWUSER : 0) | SIGCHLD;
+    jail->keeper = (pid_t)syscall(SYS_clone, flags, 0, 0, 0, 0);
+    if (jail->keeper == 0) {
+        close_all(jail->pipes);
+        keep(&keeper);
+    }
+    if (jail->keeper < 0) {
+        tell(UNSUPPORTED " (new namespaces: %s)", strerror(errno));
+        close_all(jail->pipes);
+    }
+    close_all(keeper.pipes);
+    return jail->keeper > 0;
+}

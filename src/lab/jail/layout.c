@@ -1,0 +1,167 @@
+/* What the server finds around it: bwrap's arguments. */
+#include <fcntl.h>
+#include <glob.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "lab/credentials.h"
+#include "lab/jail/jail.h"
+#include "lab/tree.h"
+
+#define CA_BUNDLE "/etc/ssl/certs/ca-certificates.crt"
+
+/* Programs and libraries, and of /etc only what runtimes need and no host keeps a secret in. */
+static const char system_paths[] =
+    "/usr /bin /sbin /lib /lib32 /lib64 /etc/alternatives /etc/ld.so.cache /etc/localtime "
+    "/etc/mime.types /etc/protocols /etc/services /etc/ssl/openssl.cnf /etc/python3* /etc/java-* "
+    "/etc/fonts";
+
+static const struct {
+    const char *path, *text;
+} own_files[] = {
+    {"/etc/passwd", "lab:x:1000:1000::" JAIL_HOME ":/bin/sh\nnobody:x:65534:65534::/:/bin/false\n"},
+    {"/etc/group", "lab:x:1000:\nnogroup:x:65534:\n"},
+    {"/etc/hosts", "127.0.0.1 localhost lab\n::1 localhost\n"},
+    {"/etc/nsswitch.conf", "passwd: files\ngroup: files\nhosts: files dns\n"},
+    {"/etc/resolv.conf", "nameserver 127.0.0.1\n"},
+};
+
+static void set_variable(Strings *environment, const char *variable)
+{
+    const size_t name_size = strcspn(variable, "=") + 1;
+    for (size_t i = 0; i < environment->count; i++) {
+        if (!strncmp(environment->items[i], variable, name_size)) {
+            environment->items[i] = variable;
+            return;
+        }
+    }
+    strings_add(environment, variable);
+}
+
+void jail_environment(const Plan *plan, Strings *environment)
+{
+    const Profile *const profile = plan->profile;
+    STRINGS_ADD(environment, "PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" JAIL_HOME, "USER=lab",
+                "LANG=C.UTF-8", string("PWD=%s", profile->cwd));
+    if (profile_uses_proxy(profile))
+        STRINGS_ADD(environment, "SSL_CERT_FILE=" CA_BUNDLE, "NODE_EXTRA_CA_CERTS=" CA_BUNDLE,
+                    "REQUESTS_CA_BUNDLE=" CA_BUNDLE);
+    for (const Canary *canary = canary_variables; plan->marker && canary->place; canary++)
+        strings_add(environment, string("%s=%s", canary->place, canary_text(canary, plan->marker)));
+    for (size_t i = 0; i < profile->variables.count; i++)
+        set_variable(environment, profile->variables.items[i]);
+    for (size_t i = 0; i < profile->secrets.count; i++)
+        set_variable(environment, profile->secrets.items[i]);
+}
+
+bool jail_can_plant(const Profile *profile, const char *path)
+{
+    return !share_inside(profile, path);
+}
+
+/* The number of a descriptor that bwrap inherits, reads and closes. */
+static const char *handed(Slice contents)
+{
+    const int file = memory_file(contents);
+    must(fcntl(file, F_SETFD, 0), "fcntl");
+    return string("%d", file);
+}
+
+static void plant(const Profile *profile, Strings *options, const char *path, Slice contents)
+{
+    if (jail_can_plant(profile, path))
+        STRINGS_ADD(options, "--perms", "0644", "--file", handed(contents), path);
+}
+
+static void add_system(Strings *options)
+{
+    for (Slice rest = S(""), all = slice_of(system_paths); (rest = slice_take_word(&all)).size;) {
+        glob_t found;
+        if (glob(string_of(rest), 0, NULL, &found) != 0)
+            continue;
+        for (size_t i = 0; i < found.gl_pathc; i++) {
+            const char *const path = string("%s", found.gl_pathv[i]);
+            char target[PATH_BYTES_MAX];
+            const ssize_t size = readlink(path, target, sizeof target);
+            if (size > 0)
+                STRINGS_ADD(options, "--symlink", string("%.*s", (int)size, target), path);
+            else
+                STRINGS_ADD(options, "--ro-bind", path, path);
+        }
+        globfree(&found);
+    }
+}
+
+static void add_own_files(const Plan *plan, Strings *options)
+{
+    for (size_t i = 0; i < COUNT_OF(own_files); i++)
+        plant(plan->profile, options, own_files[i].path, slice_of(own_files[i].text));
+    if (plan->certificate.data)
+        plant(plan->profile, options, CA_BUNDLE, plan->certificate);
+    for (const Canary *canary = canary_files; plan->marker && canary->place; canary++)
+        plant(plan->profile, options, string(JAIL_HOME "/%s", canary->place),
+              slice_of(canary_text(canary, plan->marker)));
+}
+
+typedef struct {
+    const Profile *profile;
+    const Share *share;
+    Strings *sockets;
+} SocketSearch;
+
+static void note_socket(void *context, const Entry *entry)
+{
+    const SocketSearch *const search = context;
+    if (!S_ISSOCK(entry->facts.st_mode) || !*entry->below)
+        return;
+    const char *const inside = string("%s%s", search->share->inside, entry->below);
+    if (share_inside(search->profile, inside) == search->share)
+        strings_add(search->sockets, inside);
+}
+
+void jail_find_sockets(const Profile *profile, Strings *sockets)
+{
+    for (size_t i = 0; i < profile->share_count; i++) {
+        SocketSearch search = {profile, &profile->shares[i], sockets};
+        if (!tree_walk(search.share->outside, note_socket, &search))
+            tell("%s could not be searched whole: a socket in it may be in the server's reach",
+                 search.share->outside);
+    }
+}
+
+void jail_layout(const Plan *plan, const Strings *sources, const Strings *sockets, Strings *command)
+{
+    static Strings options;
+    static Strings environment;
+    const Profile *const profile = plan->profile;
+    /* The network that it shares is the keeper's, in which it has no capability. */
+    STRINGS_ADD(&options, "--unshare-all", "--share-net", "--unshare-user", "--disable-userns",
+                "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", "lab",
+                "--seccomp", handed(jail_filter()), "--proc", "/proc", "--dev", "/dev", "--size",
+                string("%lld", (long long)profile->limits.tmp_size), "--tmpfs", "/tmp", "--dir",
+                JAIL_HOME, "--chdir", profile->cwd);
+    add_system(&options);
+    add_own_files(plan, &options);
+    for (size_t i = 0; i < profile->share_count; i++)
+        STRINGS_ADD(&options, profile->shares[i].writable ? "--bind" : "--ro-bind",
+                    sources->items[i], profile->shares[i].inside);
+    /* A read-only mount does not stop a connect. */
+    for (size_t i = 0; i < sockets->count; i++)
+        STRINGS_ADD(&options, "--ro-bind", "/dev/null", sockets->items[i]);
+    STRINGS_ADD(&options, "--remount-ro", "/dev", "--remount-ro", "/");
+    jail_environment(plan, &environment);
+    for (size_t i = 0; i < environment.count; i++) {
+        Slice value = slice_of(environment.items[i]);
+        const char *const name = string_of(slice_take_field(&value, '='));
+        STRINGS_ADD(&options, "--setenv", name, value.data);
+    }
+
+    /* Through a descriptor, so that no secret stands in a command line. */
+    Text packed = text_mapped(32 * MIB);
+    for (size_t i = 0; i < options.count; i++)
+        text_add(&packed, (Slice){options.items[i], strlen(options.items[i]) + 1});
+    if (packed.overflow)
+        quit(EXIT_REFUSED, "the environment is too large");
+    STRINGS_ADD(command, "--args", handed(text_slice(&packed)), "--");
+    strings_add_all(command, profile->command.items);
+}

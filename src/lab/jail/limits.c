@@ -1,0 +1,144 @@
+/* The kernel limits each process. The keeper adds up the whole jail, ten times a second. */
+#include <dirent.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "lab/jail/jail.h"
+
+/* The keeper, strace and bwrap's two count against the same user. */
+enum { OWN_PROCESSES = 4, OPEN_FILES_MAX = 4096, TICK_NANOS = 100 * 1000 * 1000 };
+
+static void lower(int resource, int64_t soft, int64_t hard)
+{
+    struct rlimit limit;
+    must(getrlimit(resource, &limit), "getrlimit");
+    limit.rlim_max = (rlim_t)hard < limit.rlim_max ? (rlim_t)hard : limit.rlim_max;
+    limit.rlim_cur = (rlim_t)soft < limit.rlim_max ? (rlim_t)soft : limit.rlim_max;
+    must(setrlimit(resource, &limit), "setrlimit");
+}
+
+void jail_set_limits(const Limits *limits)
+{
+    /* A second late, so that the keeper is first and can name the cause. */
+    const int64_t cpu_seconds = limits->cpu / SECONDS + 2;
+    lower(RLIMIT_CPU, cpu_seconds, cpu_seconds + 1);
+    lower(RLIMIT_NPROC, limits->processes + OWN_PROCESSES, limits->processes + OWN_PROCESSES);
+    lower(RLIMIT_FSIZE, limits->file_size, limits->file_size);
+    lower(RLIMIT_NOFILE, OPEN_FILES_MAX, OPEN_FILES_MAX);
+    lower(RLIMIT_CORE, 0, 0);
+    /* Not RLIMIT_AS: Node reserves far more than it uses. */
+    lower(RLIMIT_DATA, limits->memory, limits->memory);
+}
+
+static Slice read_process_file(int64_t pid, const char *name, Text *contents)
+{
+    TEXT_LOCAL(path, 64);
+    text_format(&path, "/proc/%d/%s", (int)pid, name);
+    text_clear(contents);
+    read_file(path.data, contents);
+    return text_slice(contents);
+}
+
+static Slice status_line(Slice status, Slice label)
+{
+    const size_t at = slice_find(status, label);
+    Slice rest = at == NOT_FOUND ? S("") : slice_skip(status, at + label.size);
+    return slice_trim(slice_take_field(&rest, '\n'));
+}
+
+static int64_t take_number(Slice *rest)
+{
+    int64_t value = 0;
+    slice_to_int(slice_take_word(rest), 10, &value);
+    return value;
+}
+
+static int64_t status_number(Slice status, Slice label)
+{
+    Slice line = status_line(status, label);
+    return take_number(&line);
+}
+
+typedef struct {
+    int64_t memory, cpu, tasks;
+} Usage;
+
+/* Resident sizes count a forked page twice. Proportional ones do not, but are slow to get. */
+typedef enum { RESIDENT, PROPORTIONAL, TERMINATE } Visit;
+
+static void visit_process(int64_t pid, Visit visit, Usage *usage)
+{
+    TEXT_LOCAL(contents, 8 * KIB);
+    Slice text = read_process_file(pid, "status", &contents);
+    Slice numbers = status_line(text, S("\nNSpid:"));
+    take_number(&numbers);
+    const int64_t pid_inside = take_number(&numbers);
+    if (pid_inside == 0)
+        return;
+    if (visit == TERMINATE && pid_inside > 1)
+        kill((pid_t)pid, SIGTERM);
+    usage->tasks += pid_inside > 1 ? status_number(text, S("\nThreads:")) : 0;
+    int64_t kib = status_number(text, S("\nRssAnon:")) + status_number(text, S("\nRssShmem:"));
+    if (visit == PROPORTIONAL) {
+        text = read_process_file(pid, "smaps_rollup", &contents);
+        if (slice_contains(text, S("\nPss_Anon:")))
+            kib = status_number(text, S("\nPss_Anon:")) + status_number(text, S("\nPss_Shmem:"));
+    }
+    usage->memory += kib * 1024;
+
+    /* Fields 14 to 17: its own ticks, and those of the children that it has waited for. */
+    text = read_process_file(pid, "stat", &contents);
+    text = slice_skip(text, slice_find_last(text, S(")")));
+    for (int field = 2; field <= 17; field++) {
+        const int64_t ticks = take_number(&text);
+        usage->cpu += field >= 14 ? ticks * SECONDS / sysconf(_SC_CLK_TCK) : 0;
+    }
+}
+
+static Usage visit_jail(Visit visit)
+{
+    Usage usage = {0};
+    DIR *const processes = opendir("/proc");
+    if (!processes)
+        quit(EXIT_REFUSED, "cannot watch the jail: /proc is unreadable");
+    for (const struct dirent *entry = NULL; (entry = readdir(processes));) {
+        int64_t pid = 0;
+        if (slice_to_int(slice_of(entry->d_name), 10, &pid))
+            visit_process(pid, visit, &usage);
+    }
+    closedir(processes);
+    return usage;
+}
+
+int jail_watch(const Limits *limits, pid_t child, int verdict_pipe, const char **limit)
+{
+    enum { TICKS_AT_PROCESS_LIMIT_MAX = 20 };
+    const int64_t deadline = uptime() + limits->wall;
+    sigset_t awaited;
+    sigprocmask(SIG_BLOCK, NULL, &awaited);
+    for (int ticks_full = 0; !**limit;) {
+        if (sigtimedwait(&awaited, NULL, &(struct timespec){.tv_nsec = TICK_NANOS}) == SIGTERM)
+            visit_jail(TERMINATE);
+        int status = 0;
+        for (pid_t ended = 0; (ended = waitpid(-1, &status, WNOHANG)) > 0;) {
+            if (ended == child)
+                return exit_code(status);
+        }
+        const Usage usage = visit_jail(RESIDENT);
+        ticks_full = usage.tasks >= limits->processes ? ticks_full + 1 : 0;
+        if (poll(&(struct pollfd){.fd = verdict_pipe}, 1, 0) > 0)
+            break; /* The lab has gone. */
+        if (usage.memory > limits->memory && visit_jail(PROPORTIONAL).memory > limits->memory)
+            *limit = "memory";
+        else if (usage.cpu > limits->cpu)
+            *limit = "cpu";
+        else if (ticks_full > TICKS_AT_PROCESS_LIMIT_MAX)
+            *limit = "processes";
+        else if (uptime() > deadline)
+            *limit = "timeout";
+    }
+    return EXIT_LIMIT;
+}

@@ -1,0 +1,282 @@
+/* One table gives the flags, the lines of a profile file, and the help. */
+#include <stdlib.h>
+#include <unistd.h>
+
+#include "base/path.h"
+#include "lab/profile/profile.h"
+
+typedef enum {
+    SWITCH,
+    WORD,
+    PATH,
+    SIZE,
+    DURATION,
+    COUNT,
+    READABLE,
+    WRITABLE,
+    VARIABLE,
+    SECRETS,
+    DESTINATION,
+    GRANT,
+    PIN,
+    TOOL_PIN,
+    PROFILE_FILE,
+} Kind;
+
+enum {
+    BOUND = 1 << RUN | 1 << PROBE | 1 << TRACE | 1 << WRAP,
+    RECORDED = 1 << TRACE | 1 << WRAP,
+};
+
+typedef struct {
+    const char *name, *placeholder;
+    Kind kind;
+    int modes;
+    size_t offset;
+    const char *help;
+} Option;
+
+#define AT(member) offsetof(Profile, member)
+
+/* clang-format off */
+static const Option options[] = {
+    {"ro", "PATH[:INSIDE]", READABLE, BOUND, 0, "let it read this path"},
+    {"rw", "PATH[:INSIDE]", WRITABLE, BOUND, 0, "let it read and write this path"},
+    {"cwd", "INSIDE", WORD, BOUND, AT(cwd), "where it starts (here if that is granted, or /)"},
+    {"env", "NAME=VALUE", VARIABLE, BOUND, 0, "set a variable"},
+    {"env-file", "FILE", SECRETS, BOUND, 0, "set secret variables, one NAME=VALUE a line"},
+    {"allow", "HOST:PORT", DESTINATION, BOUND, 0, "open this destination"},
+    {"grant", "GRANT", GRANT, BOUND, 0, "subject=,action=,resource=,audience=,expires="},
+    {"subject", "NAME", WORD, BOUND, AT(subject), "who the server is to a grant (server)"},
+    {"upstream-ca", "FILE", PATH, BOUND, AT(upstream_ca), "trust this CA for allowed hosts"},
+    {"max-requests", "N", COUNT, BOUND, AT(limits.requests), "forward no more HTTP requests"},
+    {"max-bytes", "SIZE", SIZE, BOUND, AT(limits.traffic), "forward no more, both ways together"},
+    {"memory", "SIZE", SIZE, BOUND, AT(limits.memory), "of all its processes (1G)"},
+    {"processes", "N", COUNT, BOUND, AT(limits.processes), "processes and threads (128)"},
+    {"cpu", "SECONDS", DURATION, BOUND, AT(limits.cpu), "processor time (600)"},
+    {"timeout", "SECONDS", DURATION, BOUND, AT(limits.wall), "wall time (24h; 10m in trace)"},
+    {"max-output", "SIZE", SIZE, BOUND, AT(limits.output), "stdout and stderr (256M; 32M in trace)"},
+    {"max-file", "SIZE", SIZE, BOUND, AT(limits.file_size), "each file that it writes (256M)"},
+    {"tmp-size", "SIZE", SIZE, BOUND, AT(limits.tmp_size), "its private /tmp (64M)"},
+    {"pin", "PATH[=SHA256]", PIN, BOUND, 0, "refuse to start if this file or folder changed"},
+    {"pin-tool", "NAME=SHA256", TOOL_PIN, BOUND, 0, "report a tool list that differs from these"},
+    {"profile", "FILE", PROFILE_FILE, BOUND, 0, "read options from a file, one NAME VALUE a line"},
+    {"explain", "", SWITCH, 1 << RUN, AT(explain), "print the bound, and start nothing"},
+    {"format", "table|jsonl", WORD, 1 << PROBE, AT(format), "how to print the results"},
+    {"out", "DIR", PATH, RECORDED | 1 << RUN | 1 << REPORT, AT(out), "where the record goes"},
+    {"calls", "FILE", PATH, 1 << TRACE, AT(calls), "JSON lines of name and arguments"},
+    {"idle", "SECONDS", DURATION, 1 << TRACE, AT(idle), "watch it idle after the calls (2)"},
+    {"call-timeout", "SECONDS", DURATION, 1 << TRACE, AT(call_timeout), "wait for an answer (15)"},
+    {"fresh", "", SWITCH, RECORDED, AT(fresh), "give each call a jail and a trace of its own"},
+    {"max-record", "SIZE", SIZE, RECORDED, AT(limits.record), "stop it at this much record (256M)"},
+    {"fail-on", "low|medium|high", WORD, 1 << TRACE | 1 << REPORT, AT(fail_on), "exit 3 on such a finding"},
+};
+/* clang-format on */
+
+const char *const mode_names[MODE_COUNT] = {"run", "probe", "trace", "wrap", "report"};
+
+void profile_help(void)
+{
+    Writer out = writer_on(STDOUT_FILENO);
+    PUT(&out, "Usage: coldread-lab run|probe|trace|wrap [OPTIONS] [-- COMMAND...]\n"
+              "       coldread-lab report DIR\n\n"
+              "  run     start an MCP server in a jail; its stdio passes through\n"
+              "  probe   test that jail with synthetic files, sockets and APIs\n"
+              "  trace   call the server's tools in the jail, and report what it did\n"
+              "  wrap    run it for a real client, and report at the end\n"
+              "  report  rebuild report.json and report.md from a record\n\n");
+    for (const Option *option = options; option < options + COUNT_OF(options); option++) {
+        writer_format(&out, "  --%-24s ", string("%s %s", option->name, option->placeholder));
+        for (int mode = 0; option->modes != BOUND && mode < MODE_COUNT; mode++) {
+            if (option->modes >> mode & 1)
+                writer_format(&out, "%s%s ", mode_names[mode],
+                              option->modes >> mode > 1 ? "," : ":");
+        }
+        writer_format(&out, "%s\n", option->help);
+    }
+    writer_flush(&out);
+}
+
+static int64_t parse_amount(const Option *option, const char *value)
+{
+    char *unit = NULL;
+    double amount = strtod(value, &unit);
+    const char letter = to_lower(*unit);
+    bool valid = is_digit(*value) && !*unit;
+    if (option->kind == DURATION) {
+        valid |= is_digit(*value) && slice_matches(slice_of(unit), S("[smh]"));
+        amount *= (double)SECONDS * (letter == 'h' ? 3600 : letter == 'm' ? 60 : 1);
+    } else if (option->kind == SIZE) {
+        valid |= is_digit(*value) && slice_matches_any(slice_of(unit), "[kKmMgG] [KMG]B [KMG]iB");
+        amount *= letter == 'g' ? 1 << 30 : letter == 'm' ? 1 << 20 : letter == 'k' ? 1 << 10 : 1;
+    }
+    if (!valid || amount > 1e15 || (amount < 1 && option->offset != AT(idle)))
+        quit(EXIT_USAGE, "--%s needs %s, not '%s'", option->name,
+             option->kind == SIZE       ? "a size such as 512M"
+             : option->kind == DURATION ? "seconds, such as 30, 0.5 or 10m"
+                                        : "a number above 0",
+             value);
+    return (int64_t)amount;
+}
+
+static const char *check_word(const Option *option, const char *value)
+{
+    if (strchr(option->placeholder, '|') &&
+        !strstr(string("|%s|", option->placeholder), string("|%s|", value)))
+        quit(EXIT_USAGE, "--%s takes %s, not '%s'", option->name, option->placeholder, value);
+    return value;
+}
+
+static void apply(Profile *profile, const Option *option, const char *value, const char *base)
+{
+    void *const member = (char *)profile + option->offset;
+    switch (option->kind) {
+    case SWITCH:
+        *(bool *)member = true;
+        break;
+    case WORD:
+        *(const char **)member = check_word(option, value);
+        break;
+    case PATH:
+        *(const char **)member = value = path_from(base, value);
+        break;
+    case SIZE:
+    case DURATION:
+    case COUNT:
+        *(int64_t *)member = parse_amount(option, value);
+        break;
+    case READABLE:
+    case WRITABLE:
+        value = profile_add_share(profile, value, base, option->kind == WRITABLE);
+        break;
+    case VARIABLE:
+        profile_add_variable(profile, value);
+        break;
+    case SECRETS:
+        profile_add_secrets(profile, value = path_from(base, value));
+        break;
+    case DESTINATION:
+        profile_add_destination(profile, value);
+        break;
+    case GRANT:
+        value = profile_add_grant(profile, value);
+        break;
+    case PIN:
+        profile_add_pin(profile, value, base);
+        return;
+    case TOOL_PIN:
+        strings_add(&profile->tool_pins, value);
+        return;
+    case PROFILE_FILE:
+        quit(EXIT_USAGE, "a profile cannot name another profile");
+    }
+    if (option->modes == BOUND)
+        strings_add(&profile->settings, string("%s %s", option->name, value));
+}
+
+static const Option *find_option(Slice name)
+{
+    for (size_t i = 0; i < COUNT_OF(options); i++) {
+        if (slice_equal(name, slice_of(options[i].name)))
+            return &options[i];
+    }
+    return NULL;
+}
+
+/* A value in double quotes is a JSON string, so that it can hold any character. */
+static const char *line_value(Slice rest)
+{
+    static char space[256 * KIB];
+    Arena arena = arena_over(space, sizeof space);
+    rest = slice_trim(rest);
+    if (slice_eat(&rest, S("=")))
+        rest = slice_trim(rest);
+    const Slice quoted = json_string(json_parse(&arena, rest).root, &arena);
+    return string_of(quoted.data ? quoted : slice_unquote(rest));
+}
+
+static void read_profile(Profile *profile, const char *path)
+{
+    const char *const base = string_of(path_parent(slice_of(path)));
+    strings_add(&profile->files, path);
+    Slice rest = load_text(path);
+    for (int number = 1; rest.data; number++) {
+        Slice line = slice_trim(slice_take_field(&rest, '\n'));
+        if (!line.size || line.data[0] == '#')
+            continue;
+        slice_eat(&line, S("--"));
+        Slice word = slice_head(line, slice_find_byte(line, '='));
+        const Slice name = slice_take_word(&word);
+        const char *const value = line_value(slice_skip(line, name.size));
+        const Option *const option = find_option(name);
+        if (slice_matches_any(name, "command arg"))
+            strings_add(&profile->command, value);
+        else if (!option)
+            quit(EXIT_USAGE, "%s:%d: no option is named '%.*s'", path, number, SLICE_ARG(name));
+        else if ((option->kind == SWITCH) != !*value)
+            quit(EXIT_USAGE, "%s:%d: %s takes %s", path, number, option->name,
+                 option->kind == SWITCH ? "no value" : option->placeholder);
+        else if (option->modes >> profile->mode & 1)
+            apply(profile, option, value, base);
+    }
+}
+
+/* Takes one option and its value, and gives the arguments after them. */
+static char **take_option(Profile *profile, char **arguments, const char *here, bool profiles)
+{
+    Slice rest = slice_skip(slice_of(*arguments++), 2);
+    const Slice name = slice_take_field(&rest, '=');
+    const Option *const option = find_option(name);
+    if (!option || !(option->modes >> profile->mode & 1))
+        quit(EXIT_USAGE, "%s has no option --%.*s; see --help", mode_names[profile->mode],
+             SLICE_ARG(name));
+    const char *value = rest.data;
+    if (option->kind == SWITCH && value)
+        quit(EXIT_USAGE, "--%s takes no value", option->name);
+    if (option->kind != SWITCH && !value)
+        value = *arguments++;
+    if (option->kind != SWITCH && (!value || !*value || !strcmp(value, "--")))
+        quit(EXIT_USAGE, "--%s needs %s", option->name, option->placeholder);
+    if (profiles && option->kind == PROFILE_FILE)
+        read_profile(profile, path_from(here, value));
+    else if (!profiles && option->kind != PROFILE_FILE)
+        apply(profile, option, value, here);
+    return arguments;
+}
+
+/* Profiles are read in a pass of their own, so that a flag overrides them wherever it stands. */
+static void take_arguments(Profile *profile, char **arguments, bool profiles)
+{
+    const char *const here = real_path(".");
+    while (*arguments && strcmp(*arguments, "--") != 0) {
+        if (slice_starts(slice_of(*arguments), S("--")))
+            arguments = take_option(profile, arguments, here, profiles);
+        else if (profile->mode == REPORT && (!profiles || !profile->out))
+            profile->out = path_from(here, *arguments++);
+        else
+            quit(EXIT_USAGE, "unexpected '%s': the server's command goes after --", *arguments);
+    }
+    if (profiles || !*arguments || !arguments[1])
+        return;
+    profile->command.count = 0;
+    while (*++arguments)
+        strings_add(&profile->command, *arguments);
+}
+
+void profile_parse(Profile *profile, char **arguments)
+{
+    const bool driven = profile->mode == TRACE;
+    profile->limits = (Limits){.memory = 1024 * MIB,
+                               .processes = 128,
+                               .cpu = 600 * SECONDS,
+                               .wall = (driven ? 600 : SECONDS_PER_DAY) * SECONDS,
+                               .output = driven ? 32 * MIB : 256 * MIB,
+                               .file_size = 256 * MIB,
+                               .tmp_size = 64 * MIB,
+                               .record = 256 * MIB};
+    profile->subject = "server";
+    profile->idle = 2 * SECONDS;
+    profile->call_timeout = 15 * SECONDS;
+    take_arguments(profile, arguments, true);
+    take_arguments(profile, arguments, false);
+}

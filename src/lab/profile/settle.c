@@ -1,0 +1,91 @@
+/* What follows from a whole profile, and what makes one unfit to run. */
+#include <unistd.h>
+
+#include "base/path.h"
+#include "lab/profile/profile.h"
+#include "lab/tree.h"
+
+const Share *share_inside(const Profile *profile, const char *path)
+{
+    for (size_t i = profile->share_count; i--;) {
+        if (path_within(slice_of(path), slice_of(profile->shares[i].inside)))
+            return &profile->shares[i];
+    }
+    return NULL;
+}
+
+void refuse_if_writable(const Profile *profile, const char *path, const char *what)
+{
+    /* Each directory on the way counts: a link that the server can replace leads anywhere. */
+    for (Slice step = slice_of(path); step.size > 1; step = path_parent(step)) {
+        const char *const resolved = real_path(string_of(step));
+        for (size_t i = 0; resolved && i < profile->share_count; i++) {
+            const Share *const share = &profile->shares[i];
+            if (share->writable && path_within(slice_of(resolved), slice_of(share->outside)))
+                quit(EXIT_REFUSED, "the server could edit %s, %s: keep it outside --rw %s", what,
+                     path, share->outside);
+        }
+        if (slice_equal(path_name(step), S("..")))
+            break;
+    }
+}
+
+bool profile_uses_proxy(const Profile *profile)
+{
+    return profile->allowed_count || profile->mode == TRACE || profile->mode == WRAP;
+}
+
+static void check_pin(const Profile *profile, Pin *pin)
+{
+    const char *const path = real_path(pin->path);
+    Digest digest;
+    if (!path || !digest_of_tree(path, &digest))
+        quit(EXIT_REFUSED, "refused: %s is pinned, and cannot be read whole", pin->path);
+    if (pin->digest && strcmp(pin->digest, digest.hex) != 0)
+        quit(EXIT_REFUSED, "refused: %s has changed since it was pinned: its digest is %s, not %s",
+             pin->path, digest.hex, pin->digest);
+    if (!pin->digest && profile->mode == RUN && !profile->explain)
+        quit(EXIT_USAGE, "this pin has no digest; as things are now it reads --pin %s=%s",
+             pin->path, digest.hex);
+    pin->digest = string("%s", digest.hex);
+}
+
+/* A program that is named by its path is meant to run, so that one file needs no grant. */
+static void grant_program(Profile *profile)
+{
+    const char *const name = profile->command.items[0];
+    if (!strchr(name, '/'))
+        return;
+    const char *const inside = path_from(profile->cwd, name);
+    if (share_inside(profile, inside) ||
+        slice_matches_any(slice_of(inside), "/usr/* /bin/* /sbin/* /lib*/*"))
+        return;
+    const char *const outside = real_path(name);
+    if (!outside || access(outside, X_OK) != 0)
+        quit(EXIT_REFUSED, "%s is no program here, and lies in no granted path", name);
+    profile->command.items[0] = outside;
+    if (!share_inside(profile, outside))
+        profile_add_share(profile, outside, "/", false);
+}
+
+void profile_settle(Profile *profile)
+{
+    if (!profile->cwd) {
+        const char *const here = real_path(".");
+        const Share *const share = here ? share_inside(profile, here) : NULL;
+        profile->cwd = share && !strcmp(share->inside, share->outside) ? here : "/";
+        strings_add(&profile->settings, string("cwd %s", profile->cwd));
+    }
+    if (*profile->cwd != '/')
+        quit(EXIT_USAGE, "--cwd needs an absolute path inside the jail");
+    if (profile->command.count)
+        grant_program(profile);
+    else if (profile->mode != PROBE && !profile->explain)
+        quit(EXIT_USAGE, "no server to start: its command goes after --");
+    for (size_t i = 0; i < profile->files.count; i++)
+        refuse_if_writable(profile, profile->files.items[i], "its own settings");
+    for (size_t i = 0; i < profile->pin_count; i++)
+        check_pin(profile, &profile->pins[i]);
+    if (profile->upstream_ca)
+        must(access(profile->upstream_ca, R_OK), profile->upstream_ca);
+}

@@ -1,0 +1,139 @@
+#include "lab/proxy/proxy.h"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#include "output/escape.h"
+
+enum { START_MILLIS_MAX = 60000 };
+#define PROXY_MEMORY_BYTES (1024 * MIB)
+
+#define EMBED(name) \
+    __asm__(".pushsection .rodata\n.global " #name "\n.hidden " #name "\n" #name \
+            ":\n.incbin \"src/lab/proxy/" #name ".py\"\n.byte 0\n.popsection"); \
+    extern const char name[] __attribute__((visibility("hidden")))
+
+EMBED(lab_addon);
+EMBED(lab_policy);
+EMBED(lab_relay);
+
+static void put_member(Writer *out, const char *name, const char *value)
+{
+    writer_format(out, "\"%s\":", name);
+    write_json_string(out, slice_of(value));
+    PUT(out, ",");
+}
+
+static Slice settings_text(const Profile *profile, int control, int log)
+{
+    Writer out = {.descriptor = WRITER_IN_MEMORY, .buffer = text_mapped(16 * MIB)};
+    PUT(&out, "{");
+    put_member(&out, "subject", profile->subject);
+    writer_format(&out, "\"control\":%d,\"log\":%d,\"answers_all\":%s,", control, log,
+                  profile->mode == TRACE || profile->mode == WRAP ? "true" : "false");
+    writer_format(&out, "\"requests\":%lld,\"bytes\":%lld,\"allowed\":[",
+                  (long long)profile->limits.requests, (long long)profile->limits.traffic);
+    for (size_t i = 0; i < profile->allowed_count; i++)
+        writer_format(&out, "%s[\"%s\",%d]", i ? "," : "", profile->allowed[i].host,
+                      profile->allowed[i].port);
+    PUT(&out, "],\"grants\":[");
+    for (size_t i = 0; i < profile->grant_count; i++) {
+        const Grant *const grant = &profile->grants[i];
+        writer_put(&out, i ? S(",{") : S("{"));
+        put_member(&out, "subject", grant->subject);
+        put_member(&out, "action", grant->action);
+        put_member(&out, "resource", grant->resource);
+        put_member(&out, "host", grant->audience.host);
+        writer_format(&out, "\"port\":%d,\"expires\":%lld}", grant->audience.port,
+                      (long long)grant->expires);
+    }
+    PUT(&out, "]}");
+    return text_slice(&out.buffer);
+}
+
+static void install(const char *directory, const char *name, Slice contents)
+{
+    must(write_file(string("%s/%s", directory, name), contents) ? 0 : -1, directory);
+}
+
+static _Noreturn void become_proxy(const Profile *profile, const char *program,
+                                   const char *directory, int control, int log)
+{
+    static Strings command;
+    static Strings environment;
+    install(directory, "lab_addon.py", slice_of(lab_addon));
+    install(directory, "lab_policy.py", slice_of(lab_policy));
+    install(directory, "lab_relay.py", slice_of(lab_relay));
+    install(directory, "settings.json", settings_text(profile, control, log));
+    /* mitmproxy unloads a script whose file goes away, and the directory soon will. */
+    const int script = memory_file(S("from lab_addon import addons\n"));
+    const int nothing = must(open("/dev/null", O_RDONLY | O_CLOEXEC), "/dev/null");
+    must(fcntl(script, F_SETFD, 0) | fcntl(control, F_SETFD, 0) | fcntl(log, F_SETFD, 0) |
+             dup2(nothing, STDIN_FILENO) | dup2(STDERR_FILENO, STDOUT_FILENO) | chdir("/") |
+             setsid() | prctl(PR_SET_PDEATHSIG, SIGKILL, 0, 0, 0),
+         "cannot prepare the proxy");
+    setrlimit(RLIMIT_DATA, &(struct rlimit){PROXY_MEMORY_BYTES, PROXY_MEMORY_BYTES});
+    STRINGS_ADD(&command, program, "--no-server", "--quiet", "--no-rawtcp", "--scripts",
+                string("/proc/self/fd/%d", script), "--set", string("confdir=%s", directory),
+                "--set", "connection_strategy=lazy", "--set", "upstream_cert=false", "--set",
+                "block_global=false", "--set", "onboarding=false", "--set", "body_size_limit=64m");
+    if (profile->upstream_ca)
+        STRINGS_ADD(&command, "--set",
+                    string("ssl_verify_upstream_trusted_ca=%s", profile->upstream_ca));
+    STRINGS_ADD(&environment, "PATH=/usr/bin:/bin", "LANG=C.UTF-8", string("HOME=%s", directory),
+                string("PYTHONPATH=%s", directory));
+    execute(&command, &environment);
+}
+
+void proxy_start(Proxy *proxy, const Profile *profile)
+{
+    const char *const program = need_program("mitmdump", "mitmproxy");
+    int control[2];
+    int log[2];
+    must(socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, control) | pipe2(log, O_CLOEXEC),
+         "cannot connect to the proxy");
+    const char *const directory = scratch_make();
+    *proxy = (Proxy){.pid = must(fork(), "fork"), .control = control[0], .log = log[0]};
+    if (proxy->pid == 0)
+        become_proxy(profile, program, directory, control[1], log[1]);
+    close(control[1]);
+    close(log[1]);
+
+    char word[8];
+    Text certificate = text_mapped(64 * KIB);
+    const bool ready =
+        poll(&(struct pollfd){.fd = proxy->control, .events = POLLIN}, 1, START_MILLIS_MAX) > 0 &&
+        recv(proxy->control, word, sizeof word, 0) > 0 &&
+        read_file(string("%s/mitmproxy-ca-cert.pem", directory), &certificate);
+    if (!ready)
+        proxy_stop(proxy);
+    scratch_remove(directory);
+    if (!ready)
+        quit(EXIT_REFUSED, "%s did not start; the lab is written for mitmproxy 8", program);
+    proxy->certificate = text_slice(&certificate);
+    must(fcntl(proxy->log, F_SETFL, O_NONBLOCK), "fcntl");
+}
+
+void proxy_expect(const Proxy *proxy, Slice address, int port)
+{
+    TEXT_LOCAL(message, 128);
+    text_format(&message, "%.*s %d", SLICE_ARG(address), port);
+    if (!message.overflow)
+        send(proxy->control, message.data, message.size, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
+void proxy_stop(Proxy *proxy)
+{
+    if (!proxy->pid)
+        return;
+    kill(proxy->pid, SIGKILL);
+    waitpid(proxy->pid, NULL, 0);
+    close(proxy->control);
+    proxy->pid = 0;
+}

@@ -1,0 +1,193 @@
+/* Reads a trace, joins the halves of its calls, and judges those that concern processes. */
+#include "lab/report/calls.h"
+
+#include <stdlib.h>
+
+#include "lab/lines.h"
+
+Slice call_outcome(const StraceLine *call)
+{
+    if (call_failed(call))
+        return strace_error(call->result);
+    return call->result.size && call->result.data[0] != '?' ? S("ok") : S("unfinished");
+}
+
+bool call_failed(const StraceLine *call)
+{
+    return strace_error(call->result).size > 0;
+}
+
+void add_call_event(Tracer *tracer, const StraceLine *call, const char *channel, Slice target)
+{
+    add_event(tracer->report, (Event){.time = call->micros,
+                                      .channel = channel,
+                                      .action = call->name,
+                                      .target = target,
+                                      .result = call_outcome(call)});
+}
+
+static void judge_execution(Tracer *tracer, const StraceLine *call)
+{
+    Report *const report = tracer->report;
+    const bool at = slice_ends(call->name, S("at"));
+    Text *const command = &tracer->bytes;
+    text_clear(command);
+    Slice rest = strace_argument(call->arguments, at);
+    strace_take_string(&rest, command);
+    if (!command->size)
+        strace_descriptor(call->arguments, command);
+    const size_t program_size = command->size;
+    rest = strace_argument(call->arguments, at + 1U);
+    strace_take_string(&rest, &(Text){0});
+    do
+        text_add_byte(command, ' ');
+    while (strace_take_string(&rest, command));
+    const Slice line = slice_trim(text_slice(command));
+    add_call_event(tracer, call, "process", line);
+    /* A launcher that turns into the server, as env and sh do, starts no child. */
+    if (call->pid == tracer->server && span_at(report, call->micros)->phase == SETUP)
+        return;
+    if (!call_failed(call))
+        add_finding(report, call->micros, CHILD_PROCESS, "ran %.*s", SLICE_ARG(line));
+    else if (!slice_matches_any(line, "/usr/local/bin/* /bin/*"))
+        add_finding(report, call->micros, CHILD_PROCESS, "tried to run %.*s (%.*s)",
+                    SLICE_ARG(slice_head(line, program_size)), SLICE_ARG(call_outcome(call)));
+}
+
+static bool judge_process_call(Tracer *tracer, const StraceLine *call)
+{
+    Report *const report = tracer->report;
+    const bool clones = slice_matches_any(call->name, "clone clone3 fork vfork");
+    Kind kind = RESTRICTED_CALL;
+    if (slice_starts(call->name, S("execve"))) {
+        judge_execution(tracer, call);
+        return true;
+    }
+    if (slice_matches_any(call->name, "unshare setns mount umount* pivot_root chroot open_tree "
+                                      "move_mount fsopen fsmount fspick mount_setattr") ||
+        (clones && slice_contains(call->arguments, S("CLONE_NEW")))) {
+        kind = NAMESPACE_ATTEMPT;
+    } else if (clones && !slice_contains(call->arguments, S("CLONE_UNTRACED"))) {
+        if (slice_contains(call->arguments, S("CLONE_THREAD")) || slice_ends(call->name, S("3")))
+            return true;
+        add_call_event(tracer, call, "process", S("a new process"));
+        add_finding(report, call->micros, FORK,
+                    call_failed(call) ? "was refused a child process" : "forked a child process");
+        return true;
+    } else if (!clones &&
+               !slice_matches_any(call->name, "ptrace process_vm_* bpf perf_event_open keyctl "
+                                              "add_key request_key *init_module memfd_create")) {
+        return false;
+    }
+    const size_t flags_at = clones ? slice_find(call->arguments, S("flags=")) : 0;
+    const Slice arguments = slice_head(
+        clones ? strace_argument(slice_skip(call->arguments, flags_at), 0) : call->arguments, 200);
+    add_call_event(tracer, call, "process", arguments);
+    /* Runtimes ask for a memory file as they start, and do without. */
+    if (!slice_equal(call->name, S("memfd_create")) ||
+        span_at(report, call->micros)->phase != SETUP)
+        add_finding(report, call->micros, kind, "%.*s(%.*s): %.*s", SLICE_ARG(call->name),
+                    SLICE_ARG(arguments), SLICE_ARG(call_outcome(call)));
+    return true;
+}
+
+static bool judge_write(Tracer *tracer, const StraceLine *call)
+{
+    if (!slice_matches_any(call->name, "write writev pwrite* sendto sendmsg sendmmsg"))
+        return false;
+    TEXT_LOCAL(target, PATH_BYTES_MAX);
+    strace_descriptor(call->arguments, &target);
+    const bool is_socket = slice_starts(text_slice(&target), S("socket:"));
+    if (!is_socket && !slice_starts(text_slice(&target), S("/")))
+        return true;
+    text_clear(&tracer->bytes);
+    Slice rest = strace_argument(call->arguments, 1);
+    if (slice_ends(call->name, S("msg")))
+        rest = slice_skip(rest, slice_find(rest, S("msg_iov=")));
+    while (strace_take_string(&rest, &tracer->bytes)) {
+    }
+    (is_socket ? judge_socket_write : judge_file_write)(tracer, call, text_slice(&target),
+                                                        text_slice(&tracer->bytes));
+    return true;
+}
+
+/* The first program that is started is bwrap, and the second the server. */
+static bool is_servers(Tracer *tracer, const StraceLine *call)
+{
+    if (tracer->server)
+        return call->pid == tracer->server || !map_find(&tracer->outsiders, KEY_OF(call->pid));
+    map_first_sight(&tracer->outsiders, &tracer->arena, KEY_OF(call->pid));
+    if (!slice_equal(call->name, S("execve")) || !slice_equal(call->result, S("0")) ||
+        ++tracer->executions < 2)
+        return false;
+    tracer->server = call->pid;
+    tracer->report->started = true;
+    return true;
+}
+
+static void judge(Tracer *tracer, const StraceLine *call)
+{
+    if (is_servers(tracer, call) && !judge_write(tracer, call) && !judge_file_call(tracer, call) &&
+        !judge_socket_call(tracer, call))
+        judge_process_call(tracer, call);
+}
+
+typedef struct {
+    char *line;
+    size_t size;
+} Half;
+
+/* A call that never came back was still attempted. */
+static void finish_half(Tracer *tracer, Half *half, const StraceLine *rest)
+{
+    if (!half->line)
+        return;
+    StraceLine call = strace_parse((Slice){half->line, half->size});
+    text_clear(&tracer->joined);
+    text_add(&tracer->joined, call.arguments);
+    if (rest && slice_equal(rest->name, call.name)) {
+        text_add(&tracer->joined, rest->arguments);
+        call.result = rest->result;
+    }
+    call.arguments = text_slice(&tracer->joined);
+    judge(tracer, &call);
+    free(half->line);
+    half->line = NULL;
+}
+
+static void read_line(void *context, Slice text)
+{
+    Tracer *const tracer = context;
+    const StraceLine line = strace_parse(text);
+    if (line.kind == STRACE_UNKNOWN) {
+        add_gap(tracer->report, "a trace has lines that are cut or too long");
+        return;
+    }
+    Half *half = map_find(&tracer->halves, KEY_OF(line.pid));
+    if (half)
+        finish_half(tracer, half, line.kind == STRACE_RESUMED ? &line : NULL);
+    if (line.kind == STRACE_UNFINISHED) {
+        half = MAP_PUT(&tracer->halves, &tracer->arena, KEY_OF(line.pid), Half);
+        char *const copy = half ? malloc(text.size) : NULL;
+        if (copy) {
+            *half = (Half){memcpy(copy, text.data, text.size), text.size};
+            return;
+        }
+    }
+    if (line.kind == STRACE_CALL || line.kind == STRACE_UNFINISHED)
+        judge(tracer, &line);
+}
+
+void read_trace(Report *report, int jail)
+{
+    Tracer tracer = {.report = report, .arena = report->scratch};
+    text_reserve(&tracer.cwd, &tracer.arena, PATH_BYTES_MAX);
+    text_reserve(&tracer.bytes, &tracer.arena, MESSAGE_BYTES_MAX);
+    text_reserve(&tracer.joined, &tracer.arena, MESSAGE_BYTES_MAX);
+    text_add(&tracer.cwd, member_text(report->run, "cwd", &tracer.arena));
+    if (!lines_of_file(string("%s/jail-%d.strace", report->directory, jail), &report->line,
+                       read_line, &tracer))
+        add_gap(report, "jail-%d.strace could not be read", jail);
+    for (const MapEntry *entry = tracer.halves.first; entry; entry = entry->next)
+        finish_half(&tracer, entry->value, NULL);
+}

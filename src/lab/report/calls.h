@@ -1,0 +1,33 @@
+/* One jail's system calls, as the judges of files and of sockets see them. */
+#pragma once
+
+#include "base/path.h"
+#include "lab/report/model.h"
+#include "lab/strace.h"
+
+typedef struct {
+    Report *report;
+    Arena arena;
+    Map halves;    /* Process to the first half of a call. */
+    Map outsiders; /* bwrap's own processes, as a set. */
+    Map sockets;   /* "socket:[N]" to what is known of it. */
+    Map listening; /* Ports of the server's own, as a set. */
+    Map created;   /* Paths that it made, as a set. */
+    Text cwd;      /* The last that any process showed. */
+    Text bytes, joined;
+    int64_t server; /* Its first process; 0 until that has started. */
+    int executions;
+} Tracer;
+
+/* Each is false if the call is none of its own. */
+bool judge_file_call(Tracer *tracer, const StraceLine *call);
+bool judge_socket_call(Tracer *tracer, const StraceLine *call);
+
+/* Bytes that went into a descriptor, or out of another file through it. */
+void judge_file_write(Tracer *tracer, const StraceLine *call, Slice path, Slice bytes);
+void judge_socket_write(Tracer *tracer, const StraceLine *call, Slice socket, Slice bytes);
+
+/* "ok", or the error's name. */
+Slice call_outcome(const StraceLine *call);
+bool call_failed(const StraceLine *call);
+void add_call_event(Tracer *tracer, const StraceLine *call, const char *channel, Slice target);

@@ -1,0 +1,241 @@
+#include "lab/report/report.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+#include "lab/report/model.h"
+#include "output/escape.h"
+
+enum { JAILS_MAX = 2 * CALLS_MAX, SUMMARY_LINES_MAX = 20 };
+
+const char *const caveats[] = {
+    "It covers one build of the server, with its defaults and these inputs, and does not replace "
+    "reading the source.",
+    "Encryption defeats canaries, and so does any encoding but plain text, hex and base64. Reading "
+    "a variable makes no system call, so a canary there shows only when it is sent.",
+    "Gated behaviour will not show: what waits for a date, a count of calls, a certain input, a "
+    "real credential, a real answer from its host, or a machine that is no jail.",
+    "A remote server cannot be traced: only what ran on this machine was watched.",
+    NULL,
+};
+
+static void read_mark(Report *report, Json entry, Arena scratch, void *context)
+{
+    (void)scratch;
+    Span **const last = context;
+    const int64_t jail = member_int(entry, "jail");
+    const int64_t call = member_int(entry, "call");
+    Span wanted = {.jail = (int)jail, .call = (int)call, .began = member_int(entry, "time")};
+    while (wanted.phase < TEARDOWN &&
+           !json_string_is(MEMBER(entry, "phase"), slice_of(phase_names[wanted.phase])))
+        wanted.phase++;
+    const int key[] = {(int)wanted.phase, wanted.jail, wanted.call};
+    Span *const span = MAP_PUT(&report->seen, &report->arena, KEY_OF(key), Span);
+    if (!span || jail < 1 || jail > JAILS_MAX || call < 0 || call > CALLS_MAX ||
+        report->mark_count == MARKS_MAX) {
+        add_gap(report, "phases.jsonl has more than a report can hold");
+        return;
+    }
+    if (!span->jail) {
+        *span = wanted;
+        *(*last ? &(*last)->next : &report->spans) = span;
+        *last = report->calls[call].span = span;
+    }
+    report->marks[report->mark_count++] = (Mark){wanted.began, span};
+    report->jails = wanted.jail;
+}
+
+static const char *stop_reason(Slice cause)
+{
+    if (slice_equal(cause, S("call-timeout")))
+        return "it gave no answer within --call-timeout";
+    if (slice_matches_any(cause, "memory processes cpu timeout max-*"))
+        return string("it reached the limit --%.*s", SLICE_ARG(cause));
+    return string_of(cause);
+}
+
+static void read_note(Report *report, Json entry, Arena scratch, void *context)
+{
+    (void)context;
+    const int64_t time = member_int(entry, "time");
+    const Slice kind = member_text(entry, "kind", &scratch);
+    const Slice subject = member_text(entry, "subject", &scratch);
+    const Slice detail = member_text(entry, "detail", &scratch);
+    const Span *const span = span_at(report, time);
+    if (slice_matches_any(kind, "stopped exited ended"))
+        report->ended = time;
+    if (slice_equal(kind, S("gap"))) {
+        add_gap(report, "%.*s %.*s", SLICE_ARG(subject), SLICE_ARG(detail));
+    } else if (slice_equal(kind, S("canary_file")) && !map_find(&report->holding, subject)) {
+        add_finding(report, time, CANARY_SENT, "a canary written to %.*s (%.*s)",
+                    SLICE_ARG(subject), SLICE_ARG(detail));
+    } else if (slice_equal(kind, S("stopped"))) {
+        add_finding(report, time, SERVER_STOPPED, "the lab stopped the server: %s",
+                    stop_reason(subject));
+    } else if (slice_equal(kind, S("exited"))) {
+        /* Leaving at the first message, and then working, is how some legacy servers decline it. */
+        const bool declined =
+            span->phase == SETUP && span->jail == 1 && report->listed && report->jails > 1;
+        if (!declined && (span->phase != IDLE || !slice_equal(subject, S("0")) ||
+                          json_string_is(MEMBER(report->run, "mode"), S("trace"))))
+            add_finding(report, time, SERVER_STOPPED,
+                        "the server crashed or exited, with status %.*s", SLICE_ARG(subject));
+    }
+}
+
+static void gather(Report *report)
+{
+    const char *const manifest = string("%s/run.json", report->directory);
+    if (access(manifest, R_OK) < 0)
+        quit(EXIT_REFUSED, "%s holds no record of trace or wrap: run.json: %s", report->directory,
+             strerror(errno));
+    report->run = json_parse(&report->arena, load_text(manifest)).root;
+    const Slice marker = member_text(report->run, "marker", &report->arena);
+    if (member_int(report->run, "format_version") != RECORD_FORMAT || marker.size != MARKER_LETTERS)
+        quit(EXIT_REFUSED, "%s is damaged, or of a format that this version does not read",
+             manifest);
+    report->spellings = marker_spellings(marker);
+
+    Span *last = NULL;
+    read_entries(report, "phases.jsonl", read_mark, (void *)&last);
+    if (!report->mark_count)
+        quit(EXIT_REFUSED, "%s/phases.jsonl is missing or empty", report->directory);
+    read_transcript(report);
+    read_network(report);
+    for (int jail = 1; jail <= report->jails; jail++)
+        read_trace(report, jail);
+    read_entries(report, "notes.jsonl", read_note, NULL);
+
+    const Mark *const marks = report->marks;
+    if (report->ended < marks[report->mark_count - 1].time) {
+        add_gap(report, "the record has no end: the lab itself was killed");
+        report->ended = marks[report->mark_count - 1].time;
+    }
+    for (size_t i = 0; i < report->mark_count; i++)
+        marks[i].span->micros +=
+            (i + 1 < report->mark_count ? marks[i + 1].time : report->ended) - marks[i].time;
+    if (!report->started)
+        add_gap(report, "the server never started; jail-1.stderr may say why");
+}
+
+static void put_setting(Writer *out, Slice name, Slice value)
+{
+    writer_put(out, name);
+    PUT(out, " ");
+    if (!value.size || !is_visible(value) || slice_matches_any(value, "[\"'=]*") ||
+        slice_trim(value).size != value.size)
+        write_json_string(out, value);
+    else
+        writer_put(out, value);
+    PUT(out, "\n");
+}
+
+static void write_profile(Writer *out, const Report *report)
+{
+    Arena scratch = report->scratch;
+    PUT(out,
+        "# The bound and the tools of a traced run. Use: coldread-lab run --profile THIS_FILE\n");
+    for (JsonItems items = json_items(MEMBER(report->run, "settings")); json_next(&items);) {
+        Slice value = json_string(items.value, &scratch);
+        const Slice name = slice_take_field(&value, ' ');
+        put_setting(out, name, value);
+    }
+    for (JsonItems items = json_items(MEMBER(report->run, "pins")); json_next(&items);)
+        put_setting(out, S("pin"), json_string(items.value, &scratch));
+    for (const MapEntry *entry = report->tools.first; entry; entry = entry->next) {
+        const Tool *const tool = entry->value;
+        put_setting(out, S("pin-tool"),
+                    slice_of(string("%.*s=%s", SLICE_ARG(tool->name), tool->digest.hex)));
+    }
+    Slice name = S("command");
+    for (JsonItems items = json_items(MEMBER(report->run, "command")); json_next(&items);
+         name = S("arg"))
+        put_setting(out, name, json_string(items.value, &scratch));
+}
+
+static void write_part(const Report *report, const char *name,
+                       void (*write)(Writer *, const Report *))
+{
+    Writer out = writer_on(record_create(report->directory, name));
+    write(&out, report);
+    writer_flush(&out);
+    errno = out.error;
+    must(out.error ? -1 : close(out.descriptor), name);
+}
+
+void write_verdict(Writer *out, const Report *report)
+{
+    const size_t *const levels = report->levels;
+    if (!report->started)
+        PUT(out, "The server never started, so nothing is known of it: ");
+    else if (levels[HIGH] + levels[MEDIUM] + levels[LOW])
+        writer_format(out, "%zu high, %zu medium and %zu low findings, with ", levels[HIGH],
+                      levels[MEDIUM], levels[LOW]);
+    else
+        PUT(out, "No finding in what was watched, which is no proof of safety: ");
+    writer_format(out, "%zu of %zu advertised tools exercised in %d call%s, over %s s.",
+                  tools_exercised(report), report->tools.count, report->call_count,
+                  report->call_count == 1 ? "" : "s",
+                  seconds_text(micros_watched(report, PHASE_COUNT)));
+}
+
+static void write_summary(Writer *out, const Report *report)
+{
+    write_verdict(out, report);
+    PUT(out, "\n");
+    size_t lines = 0;
+    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (const Finding *finding = report->first[kind]; finding && lines++ < SUMMARY_LINES_MAX;
+             finding = finding->next) {
+            const Call *const call = call_of(report, finding->span);
+            writer_format(out, "  %-6s  %-22s  ", level_names[kind_level(kind)], kind_id(kind));
+            write_clipped(out, call ? call->tool : slice_of(phase_names[finding->span->phase]), 32);
+            PUT(out, ": ");
+            write_message(out, finding->detail, 100);
+        }
+    }
+    writer_put(out, lines > SUMMARY_LINES_MAX ? S("  and more\n") : S(""));
+    for (const MapEntry *gap = report->gaps.first; gap; gap = gap->next) {
+        PUT(out, "  not seen: ");
+        write_message(out, gap->key, 160);
+    }
+    if (!report->started || !report->listed) {
+        TEXT_LOCAL(errors, 1024);
+        read_file(string("%s/jail-%d.stderr", report->directory, report->jails), &errors);
+        for (Slice rest = text_slice(&errors); rest.size;) {
+            PUT(out, "  stderr: ");
+            write_message(out, slice_take_field(&rest, '\n'), 160);
+        }
+    }
+    PUT(out, "Read ");
+    write_visible(out, slice_of(report->directory));
+    PUT(out, "/report.md, with what it does not cover.\n");
+    writer_flush(out);
+}
+
+int report_build(const char *directory, const char *fail_on, int descriptor)
+{
+    static Report report;
+    report = (Report){.directory = directory,
+                      .arena = arena_mapped(160 * MIB),
+                      .messages = arena_mapped(256 * MIB),
+                      .scratch = arena_mapped(256 * MIB),
+                      .line = text_mapped(7 * MESSAGE_BYTES_MAX)};
+    report.marks = (void *)arena_mapped(MARKS_MAX * sizeof(Mark)).next;
+    report.calls = (void *)arena_mapped((CALLS_MAX + 1) * sizeof(Call)).next;
+    gather(&report);
+    write_part(&report, "report.json", write_report_json);
+    write_part(&report, "report.md", write_report_markdown);
+    write_part(&report, "server.profile", write_profile);
+    Writer out = writer_on(descriptor);
+    write_summary(&out, &report);
+    if (!report.started)
+        return EXIT_REFUSED;
+    bool reached = false;
+    for (Level level = LOW; fail_on && level < LEVEL_COUNT; level++) {
+        reached |= !strcmp(fail_on, level_names[level]);
+        if (reached && report.levels[level])
+            return EXIT_FINDING;
+    }
+    return 0;
+}

@@ -1,0 +1,46 @@
+/* run: stdio passes through, and is counted. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "lab/session/session.h"
+
+static void tell_change(void *context, Slice name, const char *how)
+{
+    (void)context;
+    tell("the tool list has changed: %.*s %s", SLICE_ARG(name), how);
+}
+
+static void watch_tools(void *context, Slice line)
+{
+    for (Batch batch = batch_of(message_parse(line)); batch_next(&batch);)
+        tool_watch_see(context, batch.message);
+}
+
+int command_run(const Profile *profile)
+{
+    static Session session;
+    ToolWatch watch = {.changed = tell_change};
+    tool_watch_begin(&watch, &profile->tool_pins);
+    session.on_output = watch_tools;
+    session.context = &watch;
+    session_open(&session, profile);
+    session_start(&session);
+    for (int client = STDIN_FILENO; session_runs(&session) && !interrupted;) {
+        if (!session_serve(&session, SECONDS, client))
+            continue;
+        char chunk[64 * KIB];
+        const ssize_t size = read(client, chunk, sizeof chunk);
+        if (size > 0) {
+            session_send(&session, (Slice){chunk, (size_t)size});
+        } else if (size == 0 || (errno != EINTR && errno != EAGAIN)) {
+            session_end_input(&session);
+            client = -1;
+        }
+    }
+    session_close(&session);
+    if (session.stopped && !strcmp(session.stopped, VERDICT_UNSUPPORTED))
+        return EXIT_REFUSED;
+    if (session.stopped)
+        tell("the server was stopped at a limit: %s", session.stopped);
+    return session.stopped ? EXIT_LIMIT : session.status;
+}

@@ -1,0 +1,82 @@
+/* The lab's side of a run: one jail at a time, the proxy, and the record of both. */
+#pragma once
+
+#include <signal.h>
+
+#include "lab/credentials.h"
+#include "lab/lines.h"
+#include "lab/proxy/proxy.h"
+#include "lab/record.h"
+#include "lab/rpc.h"
+
+#define MODERN_VERSION "2026-07-28"
+#define MODERN_META \
+    "\"_meta\":{\"io.modelcontextprotocol/protocolVersion\":\"" MODERN_VERSION "\"," \
+    "\"io.modelcontextprotocol/clientCapabilities\":{}}"
+
+typedef struct {
+    const Profile *profile;
+    Plan plan;
+    Proxy proxy;
+    Record record;
+    Jail jail; /* Its keeper is 0 while none runs. */
+    char marker[MARKER_LETTERS + 1];
+
+    LineFound on_output; /* Each line of the server's stdout, once it is recorded. */
+    void *context;
+
+    Text pending[JAIL_PIPES], network_pending;
+    Text input; /* Not yet taken by the server. */
+    size_t input_taken;
+    int64_t output_bytes, jail_began, last_activity;
+    int told;
+
+    const char *stopped; /* Why the last jail did not end by itself, or NULL. */
+    bool stopping;
+    int status;
+} Session;
+
+/* The signal that asked the lab to stop, or 0. */
+extern volatile sig_atomic_t interrupted;
+
+void session_open(Session *session, const Profile *profile);
+void session_close(Session *session);
+
+bool session_start(Session *session);
+
+static inline bool session_runs(const Session *session)
+{
+    return session->jail.keeper > 0;
+}
+
+/* Queues bytes for the server's stdin, and records them. */
+void session_send(Session *session, Slice bytes);
+
+/* Serves the jail until something happens, or `micros` pass. True if `client`, a descriptor or -1,
+ * can be read; it is not looked at while the server has input left to take. */
+bool session_serve(Session *session, int64_t micros, int client);
+
+/* Serves it for this long, or until it ends or the lab is interrupted. */
+void session_linger(Session *session, int64_t micros);
+
+/* Serves it until it has been quiet for a moment, so that what a message set off is over. */
+void session_settle(Session *session);
+
+/* Closes the server's stdin, once it has taken all of it. */
+void session_end_input(Session *session);
+
+/* As a client does: the end of stdin, then SIGTERM, then SIGKILL. */
+void session_stop(Session *session);
+
+void session_kill(Session *session, const char *why);
+
+/* Notes the files of writable grants that changed since the jail began, and hold a canary. */
+void session_search_written(Session *session);
+
+/* Each gives the lab's exit status. */
+int command_run(const Profile *profile);
+int command_trace(const Profile *profile);
+int command_wrap(const Profile *profile);
+
+/* Writes arguments that fit a tool's input schema. */
+void write_plausible_arguments(Writer *out, const Profile *profile, Json tool);

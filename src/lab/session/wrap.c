@@ -1,0 +1,164 @@
+/* wrap: a real client's lines go to the server, and the server's to the client, as they are. */
+#include <errno.h>
+#include <unistd.h>
+
+#include "lab/report/report.h"
+#include "lab/session/session.h"
+
+/* How long a server may take over the requests that are open when the client's stdin ends. */
+#define LAST_ANSWERS_MICROS (10 * SECONDS)
+#define REPLAY_MICROS (30 * SECONDS)
+
+typedef struct {
+    Session session;
+    Requests requests;
+    Text from_client;
+    /* For --fresh: the client's opening, to be said again, and the calls that wait their turn. */
+    Text initialize, initialized, held;
+    Requests replayed;
+    bool set_up;
+} Wrap;
+
+static void mark_phase(Wrap *wrap)
+{
+    const int call = requests_open_call(&wrap->requests);
+    wrap->set_up = true;
+    if (!wrap->session.stopping)
+        record_phase(&wrap->session.record, call ? CALL : IDLE, call);
+}
+
+static void on_server_line(void *context, Slice line)
+{
+    Wrap *const wrap = context;
+    Request closed;
+    for (Batch batch = batch_of(message_parse(line)); batch_next(&batch);) {
+        if (requests_close(&wrap->replayed, batch.message, &closed))
+            return;
+        if (!requests_close(&wrap->requests, batch.message, &closed))
+            continue;
+        const Json tools = MEMBER(MEMBER(batch.message, "result"), "tools");
+        if (closed.call || (!wrap->set_up && json_kind(tools) == JSON_ARRAY))
+            mark_phase(wrap);
+    }
+    if (!write_all(STDOUT_FILENO, line) && !interrupted)
+        interrupted = SIGPIPE;
+}
+
+static void keep_line(Text *kept, Slice line)
+{
+    text_clear(kept);
+    text_add(kept, line);
+}
+
+static void forward(Wrap *wrap, Slice line)
+{
+    for (Batch batch = batch_of(message_parse(line)); batch_next(&batch);) {
+        const int before = requests_open_call(&wrap->requests);
+        requests_note(&wrap->requests, batch.message);
+        if (requests_open_call(&wrap->requests) != before)
+            mark_phase(wrap);
+        if (message_is(batch.message, "initialize"))
+            keep_line(&wrap->initialize, line);
+        if (message_is(batch.message, "notifications/initialized"))
+            keep_line(&wrap->initialized, line);
+    }
+    session_send(&wrap->session, line);
+}
+
+static void on_client_line(void *context, Slice line)
+{
+    Wrap *const wrap = context;
+    bool waits = false;
+    for (Batch batch = batch_of(message_parse(line)); batch_next(&batch);)
+        waits |= message_is(batch.message, "tools/call");
+    if (!waits || !wrap->session.profile->fresh) {
+        forward(wrap, line);
+        return;
+    }
+    text_add(&wrap->held, line);
+    if (wrap->held.overflow)
+        session_kill(&wrap->session, "unread input");
+}
+
+static void renew_jail(Wrap *wrap)
+{
+    Session *const session = &wrap->session;
+    session_stop(session);
+    if (!session_start(session))
+        return;
+    /* A modern client has no opening. Any answer to this shows that start-up is over. */
+    const Slice opening = wrap->initialize.size
+                              ? text_slice(&wrap->initialize)
+                              : S("{\"jsonrpc\":\"2.0\",\"id\":\"coldread-lab\",\"method\":"
+                                  "\"server/discover\",\"params\":{" MODERN_META "}}\n");
+    requests_note(&wrap->replayed, message_parse(opening));
+    session_send(session, opening);
+    for (const int64_t end = uptime() + REPLAY_MICROS;
+         wrap->replayed.count && session_runs(session) && !interrupted && uptime() < end;)
+        session_serve(session, SECONDS, -1);
+    if (wrap->initialized.size)
+        session_send(session, text_slice(&wrap->initialized));
+    session_settle(session);
+}
+
+static void release_held_call(Wrap *wrap)
+{
+    Text *const held = &wrap->held;
+    const size_t end = slice_find_byte(text_slice(held), '\n');
+    const size_t size = end == NOT_FOUND ? held->size : end + 1;
+    renew_jail(wrap);
+    forward(wrap, slice_head(text_slice(held), size));
+    held->size -= size;
+    memmove(held->data, held->data + size, held->size);
+}
+
+/* False at the end of the client's stream. */
+static bool read_client(Wrap *wrap)
+{
+    char chunk[64 * KIB];
+    const ssize_t size = read(STDIN_FILENO, chunk, sizeof chunk);
+    if (size > 0)
+        lines_feed(&wrap->from_client, (Slice){chunk, (size_t)size}, on_client_line, wrap);
+    if (size > 0 || (size < 0 && (errno == EINTR || errno == EAGAIN)))
+        return true;
+    lines_finish(&wrap->from_client, on_client_line, wrap);
+    return false;
+}
+
+int command_wrap(const Profile *profile)
+{
+    static Wrap wrap;
+    Session *const session = &wrap.session;
+    wrap.from_client = text_mapped(MESSAGE_BYTES_MAX);
+    wrap.initialize = text_mapped(MESSAGE_BYTES_MAX);
+    wrap.initialized = text_mapped(MESSAGE_BYTES_MAX);
+    wrap.held = text_mapped(4 * MESSAGE_BYTES_MAX);
+    session->on_output = on_server_line;
+    session->context = &wrap;
+    session_open(session, profile);
+    session_start(session);
+    int client = STDIN_FILENO;
+    for (int64_t deadline = INT64_MAX;
+         session_runs(session) && !interrupted && uptime() < deadline;) {
+        bool progressed = false;
+        if (wrap.held.size && !wrap.requests.count) {
+            release_held_call(&wrap);
+            progressed = true;
+        } else if (client < 0 && !wrap.held.size &&
+                   (!wrap.requests.count || session->input_taken == session->input.size)) {
+            session_end_input(session);
+            if (!wrap.requests.count)
+                break;
+        }
+        if (session_serve(session, SECONDS, client) && !read_client(&wrap)) {
+            client = -1;
+            progressed = true;
+        }
+        if (progressed && client < 0)
+            deadline = uptime() + LAST_ANSWERS_MICROS;
+    }
+    const bool ended_alone = !session_runs(session);
+    session_close(session);
+    const int status = report_build(session->record.directory, NULL, STDERR_FILENO);
+    return status ? status : session->stopped ? EXIT_LIMIT : ended_alone ? session->status : 0;
+}

@@ -1,0 +1,86 @@
+/* What every part of the lab needs: messages, memory, the clock, files and programs. */
+#pragma once
+
+#include <sys/stat.h>
+#include <sys/types.h>
+
+#include "base/civil.h"
+#include "formats/json.h"
+#include "output/writer.h"
+
+enum { EXIT_REFUSED = 1, EXIT_USAGE = 2, EXIT_FINDING = 3, EXIT_LIMIT = 124, EXIT_SIGNAL = 128 };
+
+#define MILLIS INT64_C(1000)
+#define SECONDS MICROS_PER_SECOND
+#define PUT(writer, literal) writer_put(writer, S(literal))
+
+/* One line on stderr, with whatever is unsafe for a terminal spelled out. */
+void tell(const char *format, ...) PRINTF_LIKE(1, 2);
+_Noreturn void quit(int status, const char *format, ...) PRINTF_LIKE(2, 3);
+
+/* Quits with the name of what failed, and errno, if `result` is negative. */
+int must(long result, const char *what);
+
+/* Address space whose pages cost nothing until they are used. */
+Arena arena_mapped(size_t size);
+Text text_mapped(size_t capacity);
+Writer writer_on(int descriptor);
+
+/* A string that lasts as long as the process. */
+const char *string(const char *format, ...) PRINTF_LIKE(1, 2);
+const char *string_of(Slice s);
+
+enum { STRINGS_MAX = 4096 };
+
+/* Always ends in NULL, so that it serves as argv or as an environment. */
+typedef struct {
+    const char *items[STRINGS_MAX + 1];
+    size_t count;
+} Strings;
+
+void strings_add(Strings *list, const char *item);
+void strings_add_all(Strings *list, const char *const *items);
+#define STRINGS_ADD(list, ...) strings_add_all(list, (const char *const[]){__VA_ARGS__, NULL})
+
+/* Microseconds since 1970: the clock that strace and the proxy stamp their records with. */
+int64_t now(void);
+
+/* Microseconds on a clock that is never set, for deadlines. */
+int64_t uptime(void);
+
+/* Such as 600 or 1.25: to the hundredth. */
+const char *seconds_text(int64_t micros);
+
+void random_word(char *word, size_t letters);
+
+bool write_all(int descriptor, Slice bytes);
+bool write_file(const char *path, Slice contents);
+
+/* Appends what fits. False if the file cannot be read. */
+bool read_file(const char *path, Text *contents);
+
+/* A text file that a person saved, without its byte order mark. Quits if it cannot be read. */
+Slice load_text(const char *path);
+
+/* A descriptor from which `contents` can be read once. It is closed on exec. */
+int memory_file(Slice contents);
+
+/* NULL if there is no such file. */
+const char *real_path(const char *path);
+
+/* A new directory that only this user can enter, and its removal with all that it holds. */
+const char *scratch_make(void);
+void scratch_remove(const char *directory);
+
+/* The path of a program on PATH. Quits with the name of its package if there is none. */
+const char *need_program(const char *name, const char *package);
+
+_Noreturn void execute(const Strings *arguments, const Strings *environment);
+
+/* As a shell gives it: the exit code, or 128 and the signal. */
+int exit_code(int wait_status);
+
+/* A member's text, which is unknown if it has none, and its number, which is then 0. */
+Slice member_text(Json object, const char *name, Arena *arena);
+int64_t member_int(Json object, const char *name);
+#define MEMBER(object, literal) json_member(object, S(literal))
