@@ -199,6 +199,14 @@ static Status attribute(Host *host, const Place *place, const char *name, Text *
     return ERR_NOT_HELD;
 }
 
+static bool may_be_held(Host *host, Slice path)
+{
+    Place place;
+    return (host->live && slice_matches(path, S("/proc/[0-9]*/exe"))) ||
+           (door_resolve(host, path, 0, &place) == OK && kind(host, &place) == FS_ORDINARY &&
+            tree_find(&host->archive->tree, archive_find(host, &place), NOTE_MEMBER));
+}
+
 /* A new question about a file that is held can still be answered. Any other might be put to this
  * machine's kernel, in place of the host's. */
 static Status answer(Host *host, Arena scratch, const Inquiry *inquiry, Text *text)
@@ -213,17 +221,13 @@ static Status answer(Host *host, Arena scratch, const Inquiry *inquiry, Text *te
         answer_restore(value, host, inquiry, text);
         return status;
     }
-    Place place;
-    const Slice subject = text_since(&name, strlen(inquiry->word) + 1);
-    if (!inquiry->answerer || door_resolve(host, subject, 0, &place) != OK ||
-        kind(host, &place) != FS_ORDINARY ||
-        !tree_find(&archive->tree, archive_find(host, &place), NOTE_MEMBER))
+    if (!inquiry->answerer || !may_be_held(host, text_since(&name, strlen(inquiry->word) + 1)))
         return ERR_NOT_HELD;
     const bool nested = archive->wants_originals;
     archive->wants_originals = true;
     const Status status = inquiry->answerer(host, scratch, inquiry->argument, text);
     archive->wants_originals = nested;
-    return status;
+    return status == ERR_UNSUPPORTED ? ERR_NOT_HELD : status; /* It wanted a descriptor. */
 }
 
 const Backend replay_backend = {enter, archive_leave, stat_place, read_link,

@@ -4,7 +4,7 @@
 #include "host/recording.h"
 #include "tools/collect.h"
 
-enum { FLAGGED_BYTES = 256 * 1024, FILE_SHARE = 4 };
+enum { FLAGGED_BYTES = 256 * 1024, FILE_SHARE = 4, DESCRIBED_MAX = 100 };
 
 #define TOTAL_BYTES_DEFAULT (INT64_C(2) << 30)
 
@@ -49,6 +49,7 @@ typedef struct {
     Sink sink;
     Map files; /* A path, or the digits of a pid. */
     const MapEntry *last_kept;
+    size_t described;
     Arena arena;
     bool overflowed;
 } Flagged;
@@ -81,6 +82,16 @@ static bool note_flagged(Sink *sink, const RecordType *type, const void *record)
     return true;
 }
 
+/* So that `info`, the next thing that a responder runs, has its answers too. */
+static void describe(Scan scan, Slice path, Number pid)
+{
+    TEXT_LOCAL(error, 64);
+    Sink quiet = sink_discarding();
+    scan.sink = &quiet;
+    tool_run(tool_find(S("info")), &(Request){.path = pid.known ? NO_SLICE : path, .pid = pid},
+             scan, &error);
+}
+
 static void keep_flagged(Scan scan, Flagged *flagged)
 {
     for (const MapEntry *file = flagged->last_kept ? flagged->last_kept->next
@@ -95,6 +106,8 @@ static void keep_flagged(Scan scan, Flagged *flagged)
                      "%s%.*s was flagged, but not copied: %s",
                      pid.known ? "the executable of process " : "", SLICE_ARG(file->key),
                      status_message(status));
+        if (status == OK && flagged->described++ < DESCRIBED_MAX)
+            describe(scan, file->key, pid);
         flagged->last_kept = file;
     }
 }
@@ -123,7 +136,9 @@ static void run_once(Scan scan, const Tool *tool, const Request *options, const 
                      Flagged *flagged)
 {
     TEXT_LOCAL(error, 1024);
-    Request request = {.root = options->root, .enter_mounts = options->enter_mounts};
+    Request request = {.root = options->root,
+                       .enter_mounts = options->enter_mounts,
+                       .indicators = options->indicators};
     if (extra)
         param_set(extra, NO_SLICE, NO_TIME, &request, &error);
     Scan quiet = scan;

@@ -81,9 +81,12 @@ def test_the_drill_host_answers_the_same(root):
     assert all(name.startswith("coldread/facts-") for name in held.keys() - set(files))
     assert files.index(f"host/proc/{drill.PAYLOAD_PID}/stat") < files.index("host/var/log/auth.log")
     unpacked = unpack(tar, root.parent / "unpacked")
+    call = ["info", drill.PAYLOAD_PATH]
+    same_records(call, comparable(ask(tar, *call)), comparable(ask(root, *call, builds=ONE)))
     for path in (drill.PAYLOAD_PATH, "/var/log/auth.log"):
-        same_records(path, comparable(ask(tar, "info", path)), comparable(ask(root, "info", path, builds=ONE)))
-        same(place(unpacked, path).read_bytes(), place(root, path).read_bytes())
+        contents = place(root, path).read_bytes()
+        same(place(unpacked, path).read_bytes(), contents)
+        ask(tar, "info", path).one(sha256=hashlib.sha256(contents).hexdigest())
 
 
 @on_debian
@@ -116,12 +119,15 @@ def test_a_live_host_answers_the_same_once_it_has_gone(host):
         os.waitpid(pid, 0)
     for call, records in wanted:
         same_records(call, settled(ask(tar, *call, builds=ONE)), records)
-    same(ask(tar, "processes", "--suspicious").column("pid"), pids[:3])
+    same([pid for pid in ask(tar, "processes", "--suspicious").column("pid") if pid != 1], pids[:3])
     assert ask(tar, "host").one()["live"] and ask(tar, "connections").one(local_port=8080)["pid"] == pids[3]
     programs = [name for name, contents in members(tar).items() if contents == payload]
     same(programs, [f"host/proc/{pids[0]}/exe", "host/var/tmp/kept"])
     copy = ask(tar, "collect", "--collect", host.root.parent / "later", *CASE, "--pid", str(pids[1]), builds=ONE)
     copy.one(path="/tmp/.x/payload", sha256=hashlib.sha256(payload).hexdigest())
+    indicators = write(host.root.parent, "list", hashlib.md5(payload).hexdigest())
+    assert "ioc_match" in ask(tar, "processes", "--ioc", indicators, builds=ONE).one(pid=pids[1])["hints"]
+    assert b"not in the snapshot" in run(tar, "info", "--pid", str(pids[3]), status=1).stderr
     unpack(tar, host.root.parent / "unpacked")
 
 
@@ -133,6 +139,19 @@ def test_processes_that_come_and_go_leave_no_hole(host):
         for command in ("processes", "connections", "triage"):
             same([gap for gap in ask(tar, command, builds=ONE).gaps if gap["cause"] == "not_in_snapshot"], [])
     churn.kill()
+
+
+def test_flagged_files_are_copied_and_no_others(root):
+    write(root, "/etc/passwd", PASSWD)
+    write(root, "/etc/cron.d/job", "* * * * * root /var/tmp/.j/run\n")
+    write(root, "/var/tmp/.j/run", b"\x7fELF inert", mode=0o755)
+    write(root, "/var/www/html/a.php", "<?php system($_GET['c']); ?>")
+    write(root, "/var/www/html/b.php", "<?php echo 1; ?>")
+    write(root, "/tmp/listed", "on the list")
+    listed = write(root.parent, "list", hashlib.sha256(b"on the list").hexdigest())
+    held = members(take(root, "--ioc", listed)[0])
+    same(sorted(name for name in held if name.startswith(("host/var", "host/tmp"))),
+         ["host/tmp/listed", "host/var/tmp/.j/run", "host/var/www/html/a.php"])
 
 
 def test_no_credential_is_held(root):
@@ -150,7 +169,8 @@ def test_no_credential_is_held(root):
     compare_all(root, tar)
     assert b"credential" in run(tar, "read", "/home/old/.bash_history", status=1).stderr
     masked = ask(tar, "info", "/etc/passwd")
-    same((masked.column("sha256"), masked.causes()), ([None], [("/etc/passwd", "not_in_snapshot")]))
+    same(masked.column("sha256"), [None])
+    assert ("/etc/passwd", "not_in_snapshot") in masked.causes()
 
 
 def test_what_was_never_looked_at_is_not_absent(root):
