@@ -301,6 +301,10 @@ Status store_verify(Scan scan, const char *directory, size_t *differences)
     const Status status = host_attach(&scan.arena, directory, true, &scan.host);
     if (status != OK)
         return status;
+    if (host_is_archive(scan.host)) {
+        host_detach(scan.host);
+        return ERR_NOT_DIRECTORY;
+    }
     Check store = {.scan = scan};
     const bool is_case = root_is_case(scan);
     if (is_case)

@@ -135,11 +135,14 @@ static Status read_members(Host *host)
             return status;
         unplaced += status != OK;
     }
+    if (status == ERR_ABSENT && !unplaced)
+        return OK;
+    text_clear(&host->flaw);
     if (status != ERR_ABSENT)
         text_format(&host->flaw, "the archive is %s at byte %llu, and what followed is missing",
                     status == ERR_CUT ? "cut short" : "unreadable",
                     (unsigned long long)(status == ERR_CUT ? archive->file.info.size : offset));
-    else if (unplaced)
+    else
         text_format(&host->flaw,
                     "%zu of the archive's members were left out: their names are too long, or lie "
                     "below a link or a file",

@@ -12,6 +12,7 @@ enum { SNAPSHOT_VERSION = 1, FACT_BYTES_MAX = 128 * 1024, INFO_TEXT_BYTES = 256 
 
 typedef enum {
     FACT_HOST = 'h',
+    FACT_FLAW = 'f',
     FACT_MOUNT = 'm',
     FACT_DIRECTORY = 'd', /* The names that follow are in it. */
     FACT_STAT = 's',

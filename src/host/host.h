@@ -76,6 +76,8 @@ Pulse *host_pulse(const Host *host);
 /* What a file that cannot be a root is instead, as content_identify names it. */
 const char *host_identify_root(const char *root);
 
+bool host_is_archive(const Host *host);
+
 /* What is wrong with the root as a whole, such as an archive's missing end; empty if nothing. */
 Slice host_flaw(const Host *host);
 

@@ -18,6 +18,9 @@ static void describe_host(Host *host)
     recorder_write(
         recorder, NULL,
         (Fact){FACT_HOST, host->live ? host->real_path : NO_SLICE, OK, text_slice(&text)});
+    if (host->flaw.size)
+        recorder_write(recorder, NULL,
+                       (Fact){FACT_FLAW, host_flaw(host), .status = host->flaw_cause});
     for (const MapEntry *entry = host->skipped_mounts.first; entry; entry = entry->next) {
         const SkippedMount *const mount = entry->value;
         recorder_write(recorder, NULL, (Fact){FACT_MOUNT, entry->key, .status = mount->why});

@@ -21,6 +21,11 @@ static Status load_fact(Host *host, Fact fact, uint64_t where, Node **directory)
     Tree *const tree = &host->archive->tree;
     if (fact.kind == FACT_HOST)
         return load_host(host, fact);
+    if (fact.kind == FACT_FLAW) {
+        text_add(&host->flaw, fact.name);
+        host->flaw_cause = fact.status;
+        return OK;
+    }
     if (fact.kind == FACT_DIRECTORY)
         return archive_place(host->archive, fact.name, true, directory);
     if (fact.kind == FACT_MOUNT) {

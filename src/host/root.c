@@ -132,6 +132,11 @@ void host_detach(Host *host)
         close_root_file(&host->archive->file);
 }
 
+bool host_is_archive(const Host *host)
+{
+    return host->archive != NULL;
+}
+
 Slice host_flaw(const Host *host)
 {
     return text_slice(&host->flaw);

@@ -102,6 +102,8 @@ static Status list(HostFile *directory, char *entries, size_t capacity, size_t *
 static Status read_bytes(HostFile *file, uint64_t offset, char *buffer, size_t capacity,
                          size_t *size)
 {
+    if (file->info.type == FILE_DIRECTORY)
+        return ERR_DIRECTORY;
     const uint64_t left = offset < file->end ? file->end - offset : 0;
     *size = left < capacity ? (size_t)left : capacity;
     if (!left)
@@ -116,6 +118,7 @@ void tree_open_listing(Tree *tree, const Node *directory, unsigned flags, Status
                        HostFile *file)
 {
     *file = (HostFile){.descriptor = -1,
+                       .info.type = FILE_DIRECTORY,
                        .past_end = last,
                        .backend = &in_memory,
                        .source = tree,
