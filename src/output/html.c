@@ -1,0 +1,91 @@
+/* The records stand in the page as JSON lines, and its one script builds the view from them with
+ * text nodes alone. The policy admits that script and one style sheet by their digests. */
+#include "output/html.h"
+
+#include "base/map.h"
+#include "base/sha256.h"
+#include "formats/base64.h"
+#include "output/page/assets.h"
+
+enum { PAGE_VALUE_BYTES_MAX = 4096, ESCAPE_BYTES = 6 };
+
+typedef struct {
+    Writer line;
+    Slice style, script;
+} Page;
+
+static void write_digest(Writer *writer, const char *directive, Slice asset)
+{
+    uint8_t digest[SHA256_BYTES];
+    Sha256 hash;
+    sha256_begin(&hash);
+    sha256_add(&hash, asset);
+    sha256_end(&hash, digest);
+    TEXT_LOCAL(encoded, 64);
+    base64_encode(KEY_OF(digest), &encoded);
+    writer_format(writer, "; %s 'sha256-%.*s='", directive, SLICE_ARG(text_slice(&encoded)));
+}
+
+static bool begin_page(Printer *printer, Arena *arena)
+{
+    Page *const page = printer->state = ARENA_NEW(arena, Page, 1);
+    if (!page)
+        return false;
+    page->line.descriptor = WRITER_IN_MEMORY;
+    printer->value_bytes_max = PAGE_VALUE_BYTES_MAX;
+    return page_assets(arena, &page->style, &page->script) &&
+           text_reserve(&page->line.buffer, arena,
+                        (size_t)FIELDS_MAX * PAGE_VALUE_BYTES_MAX * ESCAPE_BYTES);
+}
+
+/* Before the first record, or alone if there is none. */
+static void write_head(const Printer *printer)
+{
+    const Page *const page = printer->state;
+    Writer *const writer = printer->writer;
+    if (printer->record_count + printer->gap_count)
+        return;
+    writer_put(writer,
+               S("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
+                 "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'"
+                 "; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'"));
+    write_digest(writer, "style-src", page->style);
+    write_digest(writer, "script-src", page->script);
+    writer_put(writer, S("\">\n<meta name=\"viewport\" content=\"width=device-width\">\n"
+                         "<title>coldread triage</title>\n<style>"));
+    writer_put(writer, page->style);
+    writer_put(writer, S("</style>\n<body>\n<p id=\"unbuilt\">This report is cut short, or its one "
+                         "script was not let run. Open it in a browser, or read its source.</p>\n"
+                         "<script type=\"application/x-ndjson\" id=\"records\">\n"));
+}
+
+static void put_record(Printer *printer, const RecordType *type, const void *record)
+{
+    Page *const page = printer->state;
+    Writer *const writer = printer->writer;
+    write_head(printer);
+    text_clear(&page->line.buffer);
+    printer->cut_fields = 0;
+    printer->writer = &page->line;
+    jsonl_layout.put(printer, type, record);
+    printer->writer = writer;
+    /* Only "<" can end the element, or change how its end is found. */
+    for (Slice rest = text_slice(&page->line.buffer); rest.data;) {
+        writer_put(writer, slice_take_field(&rest, '<'));
+        writer_put(writer, rest.data ? S("\\u003c") : S(""));
+    }
+    if (printer->cut_fields)
+        writer_format(writer, "{\"type\":\"cut\",\"fields\":%lu}\n",
+                      (unsigned long)printer->cut_fields);
+}
+
+static void end_page(Printer *printer)
+{
+    const Page *const page = printer->state;
+    write_head(printer);
+    writer_put(printer->writer, S("</script>\n<script>"));
+    writer_put(printer->writer, page->script);
+    writer_put(printer->writer, S("</script>\n</html>\n"));
+}
+
+const Layout html_layout = {begin_page, put_record, end_page};
