@@ -5,7 +5,7 @@
 
 /* In the order that they take within one instant. */
 #define EVENT_KINDS \
-    "boot request login cron command sudo su account package file persistence process"
+    "boot request login cron command sudo su account package file persistence container process"
 
 #define EVENT_FIELDS(X, R) \
     X(R, Time, time, "When it happened") \
@@ -22,7 +22,10 @@
     X(R, Slice, source, "The log, the history or the file itself") \
     X(R, Number, line, "The line in it") \
     X(R, Number, offset, "Where the record starts, in a log that has no lines") \
-    X(R, Hints, hints, "Reasons to look")
+    X(R, Hints, hints, "Reasons to look") \
+    X(R, Number, story, "In triage, the story that it is a step of") \
+    X(R, Slice, role, "Its part in that story: logged in, ran, wrote, runs now, returns...") \
+    X(R, Slice, shares, "The file, address, key or account that ties it to a finding")
 RECORD_DECLARE(Event, EVENT_FIELDS, event_type);
 
 enum { EVENT_BYTES_MAX = 160 * 1024, PENDING_EVENTS_MAX = 32, PENDING_EVENT_BYTES = 2048 };

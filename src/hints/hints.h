@@ -31,5 +31,16 @@ bool hints_have(Hints hints, HintId id);
 /* The highest level among them. */
 Level hints_level(Hints hints);
 
+/* The level of a finding that has them all. Two medium ones are high, and three low ones medium.
+ * Context, which most hosts are full of, counts half, and makes no finding with fewer than three.
+ */
+Level hints_together(Hints hints);
+
+/* `ids` are separated by spaces. */
+Hints hints_named(const char *ids);
+
+/* Keeps the hints that are among those, or with false the others. */
+void hints_keep(Hints *hints, Hints those, bool among);
+
 /* What --suspicious keeps: a hint above the low level. */
 bool hints_are_suspicious(Hints hints);

@@ -1,4 +1,5 @@
 /* Every hint, as X(id, level, ATT&CK technique, command to run next, reason, benign causes).
+ * The level CONTEXT is a low one that makes no finding by itself.
  * A reason is a phrase about its subject. In the command, a finding fills in PID, PATH (the file
  * that it is about), SOURCE (the file that says so), USER and ADDRESS. */
 #pragma once

@@ -6,7 +6,13 @@
 #include "output/escape.h"
 #include "output/gaps.h"
 
-enum { INDENT = 8, SCREEN_FINDINGS_MAX = 10, SCREEN_GAPS_MAX = 8, LINE_BYTES = 32 * 1024 };
+enum {
+    INDENT = 8,
+    SCREEN_FINDINGS_MAX = 10,
+    SCREEN_EVENTS_MAX = 20,
+    SCREEN_GAPS_MAX = 8,
+    LINE_BYTES = 32 * 1024
+};
 
 typedef struct {
     HeldGaps gaps;
@@ -132,6 +138,7 @@ static void put_finding(Printer *printer, Report *report, const Finding *finding
     add(printer, ":", "", type, "line", finding);
     add(printer, ", ", "user ", type, "user", finding);
     add(printer, ", ", "", type, "time", finding);
+    add(printer, " ", "#", type, "story", finding);
     write_line(printer, INDENT, true);
 
     add(printer, "", "", type, "why", finding);
@@ -142,6 +149,10 @@ static void put_finding(Printer *printer, Report *report, const Finding *finding
     add(printer, ", ", slice_starts(finding->peer, S("listens")) ? "" : "talks to ", type, "peer",
         finding);
     write_indented(printer, false);
+    if (report->findings == 1 && level > LEVEL_LOW) {
+        add(printer, "", "next: ", type, "next", finding);
+        write_indented(printer, true);
+    }
 }
 
 static void close_findings(Printer *printer, Report *report)
@@ -162,12 +173,26 @@ static void close_findings(Printer *printer, Report *report)
 static void put_event(Printer *printer, Report *report, const Event *event)
 {
     close_findings(printer, report);
+    if (report->events >= SCREEN_EVENTS_MAX && on_screen(printer)) {
+        printer->clipped = true;
+        report->events++;
+        return;
+    }
     if (report->events++ == 0)
-        write_heading(printer, report->has_focus ? "Around then" : "Latest logins",
+        write_heading(printer, report->has_focus ? "What happened" : "Latest logins",
                       ": 'coldread timeline' has the rest");
-    add(printer, "", "  ", &event_type, "time", event);
-    text_format(&report->line, "  %-7.*s", SLICE_ARG(event->kind));
+    if (event->story.known)
+        text_format(&report->line, "#%d", (int)event->story.value);
+    else
+        text_add(&report->line, S("  "));
+    if (event->time.known)
+        add(printer, " ", "", &event_type, "time", event);
+    else
+        text_format(&report->line, " %-20s", "(no time)");
+    text_format(&report->line, "  %-9.*s", SLICE_ARG(event->role.data ? event->role : event->kind));
     add(printer, "  ", "", &event_type, "summary", event);
+    if (event->count.value > 1)
+        text_format(&report->line, " (%lld times)", (long long)event->count.value);
     if (event->time_note.size)
         text_format(&report->line, " (%.*s)", SLICE_ARG(event->time_note));
     write_line(printer, 0, false);
@@ -256,6 +281,8 @@ static void end_report(Printer *printer)
 {
     Report *const report = printer->state;
     close_findings(printer, report);
+    if (report->events > SCREEN_EVENTS_MAX && on_screen(printer))
+        writer_format(printer->writer, "   and %zu more\n", report->events - SCREEN_EVENTS_MAX);
     write_heading(printer, "Coverage",
                   printer->gap_count ? ": records read" : ": records read, with no gaps");
     writer_spaces(printer->writer, 2);

@@ -29,7 +29,7 @@ typedef struct {
     Slice path, other_path, text, sort, fail_on, scratch;
     Slice unit, identifier, priority, address, target;
     Slice log, user, kind;
-    Number pid, tail, from_line, context;
+    Number pid, seconds, tail, from_line, context;
     bool suspicious, tree, summary, coverage, strings, ignore_case, verify, all;
 
     Slice case_id, ticket;

@@ -1,22 +1,29 @@
 /* Reads every area once, and keeps what has hints. The logs, which may be huge, come last: by then
- * the time of the findings is known, and one pass gives both their summary and that time's events.
- */
+ * the findings are known, and one pass gives both their summary and the events of the stories. */
 #include "artifacts/accounts.h"
 #include "artifacts/connections.h"
-#include "artifacts/coverage.h"
+#include "artifacts/containers.h"
 #include "artifacts/files.h"
-#include "artifacts/findings.h"
 #include "artifacts/history.h"
 #include "artifacts/identity.h"
+#include "artifacts/kernel.h"
 #include "artifacts/ledger.h"
 #include "artifacts/origins.h"
 #include "artifacts/persistence.h"
 #include "artifacts/processes.h"
+#include "artifacts/provenance.h"
+#include "artifacts/requests.h"
+#include "artifacts/story.h"
+#include "artifacts/sweep.h"
+#include "artifacts/vital_files.h"
+#include "output/html.h"
+#include "tools/bystanders.h"
 #include "tools/filters.h"
+#include "tools/intake.h"
 #include "tools/nearest.h"
 #include "tools/tool.h"
 
-enum { NEAR_SECONDS = 15 * 60, AREAS_MAX = 12, LOG_BYTES_MAX = 256 * 1024 * 1024 };
+enum { NEAR_SECONDS = 15 * 60, SECONDS_DEFAULT = 30, LOG_BYTES_MAX = 256 * 1024 * 1024 };
 
 static const Param param_fail_on = {NULL,
                                     "fail-on",
@@ -26,200 +33,235 @@ static const Param param_fail_on = {NULL,
                                     PARAM_TEXT,
                                     offsetof(Request, fail_on),
                                     .choices = "low medium high"};
+static const Param param_seconds = {"seconds",
+                                    "seconds",
+                                    0,
+                                    "N",
+                                    "End within this time, and say what was skipped; 30 by default",
+                                    PARAM_NUMBER,
+                                    offsetof(Request, seconds),
+                                    .minimum = 1,
+                                    .maximum = SECONDS_PER_DAY};
 
 typedef struct {
-    const char *name;
-    size_t records, gaps;
-    bool no_source, unsupported;
-} Tally;
-
-typedef struct {
-    Sink sink; /* Takes the records of the current area. */
-    Scan scan; /* Its sink is the way out. */
+    Intake intake;
     const Request *request;
-    Findings findings;
-    Tally tallies[AREAS_MAX];
-    size_t area_count;
-    Time focus;
-    Periods periods;
-    Disagreements *disagreements;
-    Sink *events; /* Also wants the current area's records; may be NULL. */
+    Bystanders bystanders;
+    Teller *teller;
+    Sink *events; /* Keeps those around the findings' time. */
 } Triage;
 
-static bool put_record(Sink *sink, const RecordType *type, const void *record)
+static void read_host(Scan scan, Triage *triage)
 {
-    Triage *const triage = (Triage *)sink;
-    Tally *const tally = &triage->tallies[triage->area_count - 1];
-    if (type == &gap_type || type == &span_type || type == &login_type || type == &command_type)
-        sink_put(&triage->periods.sink, type, record);
-    if (type == &span_type) {
-        if (slice_equal(((const Span *)record)->origin, S("history")))
-            disagreements_note(triage->disagreements, type, record);
-        return true;
-    }
-    if (type == &gap_type) {
-        const Slice cause = ((const Gap *)record)->cause;
-        tally->gaps++;
-        tally->no_source |= slice_equal(cause, slice_of(status_id(ERR_NO_SOURCE)));
-        tally->unsupported |= slice_equal(cause, slice_of(status_id(ERR_UNSUPPORTED)));
-        return sink_put(triage->scan.sink, type, record);
-    }
-    tally->records += type != &login_summary_type && type != &log_fault_type;
-    /* A forged line is a finding of the comparison of the logs. */
-    if (type != &login_type || !hints_have(((const Login *)record)->hints, HINT_forged_log_line))
-        findings_note(&triage->findings, type, record);
-    if (triage->events)
-        sink_put(triage->events, type, record);
-    return type != &identity_type || sink_put(triage->scan.sink, type, record);
+    identity_scan(scan, triage->request->zone);
 }
 
-static Scan begin_area(Triage *triage, const char *name, const char *subject)
+/* One pass serves two areas. */
+static void read_running(Scan scan, Triage *triage)
 {
-    triage->tallies[triage->area_count++].name = name;
-    Scan scan = triage->scan;
-    scan.sink = &triage->sink;
-    scan.subject = subject;
-    return scan;
+    Intake *const intake = &triage->intake;
+    scan.sink = &intake->tallies[intake->area_count - 1].sink;
+    running_scan(scan, intake_open_area(intake, "connections", "sockets").sink);
 }
 
-static void read_state(Triage *triage)
+static void read_persistence(Scan scan, Triage *triage)
 {
-    identity_scan(begin_area(triage, "host", "facts about the host"), triage->request->zone);
-    processes_scan(begin_area(triage, "processes", "processes"), NO_NUMBER);
-    connections_scan(begin_area(triage, "connections", "sockets"));
-    accounts_scan(begin_area(triage, "accounts", "accounts"));
-    persistence_scan(begin_area(triage, "persistence", "persistence entries"));
+    triage->intake.listeners[0] = &triage->bystanders.sink;
+    persistence_scan(scan);
+}
 
-    Scan scan = begin_area(triage, "history", "commands");
+static void read_in_window(Scan scan, const Triage *triage, void (*read)(Scan scan))
+{
     WindowFilter in_window = window_filter(scan.sink, triage->request->window);
     scan.sink = &in_window.sink;
-    history_scan(scan);
-    window_filter_end(&in_window, "commands");
+    read(scan);
+    window_filter_end(&in_window, scan.subject);
+}
+
+static void read_history(Scan scan, Triage *triage)
+{
+    read_in_window(scan, triage, history_scan);
 }
 
 typedef struct {
     Sink sink;
-    Findings *findings; /* NULL while counting. */
-    Window window;
-    size_t entries, changed;
-} NearChanges;
+    Sink *first, *second;
+    Backdrop *backdrop;
+} Fork;
 
-static bool put_if_changed_then(Sink *sink, const RecordType *type, const void *record)
+static bool put_to_both(Sink *sink, const RecordType *type, const void *record)
 {
-    NearChanges *const near = (NearChanges *)sink;
-    if (type != &persistence_type)
-        return true;
-    Persistence entry = *(const Persistence *)record;
-    /* What is under /run is written at every boot. */
-    const bool changed =
-        window_holds(near->window, entry.mtime) && !path_within(entry.source, S("/run"));
-    near->entries++;
-    near->changed += changed;
-    if (near->findings && changed && hints_level(entry.hints) == LEVEL_NONE) {
-        hints_add(&entry.hints, HINT_near_finding);
-        findings_note(near->findings, type, &entry);
-    }
+    const Fork *const both = (Fork *)sink;
+    if (both->backdrop)
+        login_hours_note(&both->backdrop->hours, type, record);
+    sink_put(both->second, type, record);
+    return sink_put(both->first, type, record);
+}
+
+/* The histories are read a second time, now for their events. Their gaps have been told. */
+static void read_staged_files(Scan scan, Triage *triage)
+{
+    Fork both = {{put_to_both, false}, triage->events, teller_evidence(triage->teller), NULL};
+    Scan again = scan;
+    again.sink = &both.sink;
+    history_scan(again);
+    triage->intake.listeners[0] = triage->events;
+    files_scan_staging(scan);
+}
+
+static void scan_requests(Scan scan)
+{
+    if (!requests_scan(scan) && !scan.indicators)
+        sink_gap(scan.sink, S("/var/log"), ERR_NO_SOURCE,
+                 "there is no access log to tell who asked for the web shell");
+}
+
+static void read_requests(Scan scan, Triage *triage)
+{
+    triage->intake.listeners[0] = teller_evidence(triage->teller);
+    if (teller_wants_requests(triage->teller) || scan.indicators)
+        read_in_window(scan, triage, scan_requests);
+}
+
+/* Attempts reach the teller once each from the ledger, so this passes only the rest. */
+static bool put_if_sudo(Sink *sink, const RecordType *type, const void *record)
+{
+    if (type == &login_type && ((const Login *)record)->command.data)
+        sink_put(((Fork *)sink)->first, type, record);
     return true;
 }
 
-/* A second look at two small areas, whose gaps have been told. */
-static void read_around_focus(Triage *triage, Sink *events)
+static void read_logins(Scan scan, Triage *triage)
 {
-    NearChanges near = {{put_if_changed_then, false},
-                        .window = window_around(triage->focus, NEAR_SECONDS)};
-    Scan scan = triage->scan;
-    scan.sink = &near.sink;
-    persistence_scan(scan);
-    /* Where most changed at once, it was an installation or a copy, and singles nothing out. */
-    near.findings = &triage->findings;
-    if (near.changed && 2 * near.changed <= near.entries)
-        persistence_scan(scan);
-    scan.sink = events;
-    history_scan(scan);
-
-    triage->events = events;
-    files_scan_staging(begin_area(triage, "staged files", "files"));
-}
-
-static void read_logs(Triage *triage, Sink *events)
-{
+    Intake *const intake = &triage->intake;
     const Request *const request = triage->request;
-    triage->events = events;
-    Scan scan = begin_area(triage, "logins", "logins");
+    Sink *const teller = teller_evidence(triage->teller);
     LoginSummarizer summarizer = login_summary_begin(&scan.arena);
-    WindowFilter attempts = window_filter(&summarizer.sink, request->window);
+    Fork both = {{put_to_both, false}, &summarizer.sink, teller, intake->backdrop};
+    Fork commands = {{put_if_sudo, false}, teller, NULL, NULL};
+    WindowFilter attempts = window_filter(&both.sink, request->window);
     WindowFilter in_window = window_filter(scan.sink, request->window);
+    intake->listeners[0] = triage->events;
+    intake->listeners[1] = &commands.sink;
     scan.sink = &in_window.sink;
     scan.log_bytes_max = LOG_BYTES_MAX;
     ledger_scan(scan, (LedgerRequest){{request->zone, request->year},
                                       request->window,
                                       &attempts.sink,
-                                      triage->disagreements});
+                                      intake->disagreements});
     window_filter_end(&in_window, "logins");
-    disagreements_end(triage->disagreements, scan.arena);
-    login_summary_end(&summarizer, &triage->sink);
+    /* A log that was not read to its end would seem to lack what the others have. */
+    if (!intake->allowance.ran_out)
+        disagreements_end(intake->disagreements, scan.arena);
+    intake->sink.enough = intake->scan.sink->enough;
+    login_summary_end(&summarizer, &intake->sink);
+    intake->listeners[1] = NULL;
 }
 
-/* Most hosts audit none, and for them it is no area. */
-static void read_audited_commands(Triage *triage)
+static void read_audited_commands(Scan scan, Triage *triage)
 {
-    Scan scan = begin_area(triage, "audited commands", "commands");
-    WindowFilter in_window = window_filter(scan.sink, triage->request->window);
-    scan.sink = &in_window.sink;
-    audit_commands_scan(scan);
-    const Tally *const tally = &triage->tallies[triage->area_count - 1];
-    triage->area_count -= tally->records == 0 && tally->gaps == 0;
+    triage->intake.listeners[0] = triage->events;
+    triage->intake.listeners[1] = teller_evidence(triage->teller);
+    read_in_window(scan, triage, audit_commands_scan);
 }
 
-static void send_coverage(const Triage *triage)
+typedef struct {
+    const char *name, *subject;
+    void (*scan)(Scan scan);
+    void (*read)(Scan scan, Triage *triage); /* Where a plain scan will not do. */
+    bool optional;
+} Area;
+
+static const Area state[] = {
+    {"host", "facts about the host", .read = read_host},
+    {"processes", "processes", .read = read_running},
+    {"kernel", "kernel modules", .scan = kernel_lists_scan},
+    {"containers", "containers", .scan = containers_scan, .optional = true},
+    {"accounts", "accounts", .scan = accounts_scan},
+    {"persistence", "persistence entries", .read = read_persistence},
+    {"packages", "packages", .scan = vital_files_scan},
+    {"files", "files", .scan = sweep_for_triage},
+    {"history", "commands", .read = read_history},
+};
+
+/* The first is only for findings. Requests come before logins, whose addresses they may give. */
+static const Area past[] = {
+    {"staged files", "files", .read = read_staged_files},
+    {"requests", "requests", .read = read_requests, .optional = true},
+    {"logins", "logins", .read = read_logins},
+    {"audited commands", "commands", .read = read_audited_commands, .optional = true},
+};
+_Static_assert(COUNT_OF(state) + COUNT_OF(past) + 2 <= AREAS_MAX, "each area has a tally");
+
+static void read_areas(Triage *triage, const Area *area, const Area *end)
 {
-    for (const Tally *tally = triage->tallies; tally < triage->tallies + triage->area_count;
-         tally++) {
-        Coverage coverage = {.area = slice_of(tally->name),
-                             .state = tally->gaps ? S("partial") : S("read"),
-                             .records = number((int64_t)tally->records),
-                             .gaps = number((int64_t)tally->gaps)};
-        if (tally->records == 0 && (tally->unsupported || tally->no_source))
-            coverage.state = tally->unsupported ? S("unsupported") : S("absent");
-        sink_put(triage->scan.sink, &coverage_type, &coverage);
+    for (; area < end; area++) {
+        const Scan scan = intake_open_area(&triage->intake, area->name, area->subject);
+        if (area->scan)
+            area->scan(scan);
+        else
+            area->read(scan, triage);
+        intake_close_area(&triage->intake, area->optional);
     }
-    periods_send(&triage->periods, triage->scan.arena, triage->scan.sink);
 }
 
-static Outcome refuse_for_memory(Text *error)
+/* False when the arena is too small. */
+static bool examine(Triage *triage, Level *highest)
 {
-    text_add(error, slice_of(status_message(ERR_MEMORY)));
-    return REFUSED;
+    Intake *const intake = &triage->intake;
+    Findings *const findings = &intake->findings;
+    Arena *const arena = &intake->scan.arena;
+    const Arena before_packages = *arena;
+    provenance_begin(&intake->scan);
+    triage->bystanders = bystanders_begin(arena);
+    read_areas(triage, state, state + COUNT_OF(state));
+
+    const Time focus = findings_focus(findings, NEAR_SECONDS);
+    const bool is_serious = findings_highest(findings) > LEVEL_LOW;
+    if (is_serious) {
+        bystanders_judge(&triage->bystanders, intake_open_area(intake, "related persistence", ""),
+                         findings, focus.known ? window_around(focus, NEAR_SECONDS) : (Window){0});
+        intake_close_area(intake, true);
+    }
+    /* The logs need the room. */
+    *arena = before_packages;
+    intake->scan.packages = NULL;
+
+    stories_join(findings, *arena);
+    Nearest nearest = nearest_begin(arena, focus, NEAR_SECONDS);
+    EventMaker *const events = events_begin(arena, &nearest.sink);
+    triage->teller = teller_begin(findings, arena);
+    if (!events || !triage->teller)
+        return false;
+    events->successes_only = true;
+    triage->events = &events->sink;
+    read_areas(triage, past + !is_serious, past + COUNT_OF(past));
+
+    Sink *const out = intake->scan.sink;
+    stories_join(findings, *arena);
+    *highest = findings_send(findings, *arena, out);
+    nearest_send(&nearest, *arena, teller_context(triage->teller));
+    teller_send(triage->teller, *arena, out);
+    if (intake->backdrop)
+        backdrop_end(intake->backdrop, out);
+    intake_send_coverage(intake);
+    return true;
 }
 
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
-    Triage triage = {
-        .sink = {put_record}, .request = request, .findings = findings_begin(&scan.arena)};
-    triage.periods = periods_begin(&scan.arena);
-    Scan faults = scan;
-    faults.sink = &triage.sink;
-    triage.disagreements = disagreements_begin(&faults);
-    scan.arena = faults.arena;
-    triage.scan = scan;
-    if (!triage.disagreements)
-        return refuse_for_memory(error);
-    read_state(&triage);
-
-    triage.focus = findings_focus(&triage.findings, NEAR_SECONDS);
-    Nearest nearest = nearest_begin(&triage.scan.arena, triage.focus, NEAR_SECONDS);
-    EventMaker *const events = events_begin(&triage.scan.arena, &nearest.sink);
-    if (!events)
-        return refuse_for_memory(error);
-    events->successes_only = true;
-    if (triage.focus.known)
-        read_around_focus(&triage, &events->sink);
-    read_logs(&triage, &events->sink);
-    read_audited_commands(&triage);
-
-    const Level highest = findings_send(&triage.findings, triage.scan.arena, scan.sink);
-    nearest_send(&nearest, triage.scan.arena, scan.sink);
-    send_coverage(&triage);
+    Triage triage = {.request = request};
+    Level highest = LEVEL_NONE;
+    const bool done =
+        intake_begin(&triage.intake, scan,
+                     request->seconds.known ? request->seconds.value : SECONDS_DEFAULT,
+                     slice_equal(request->format, S("html"))) &&
+        examine(&triage, &highest);
+    intake_end(&triage.intake);
+    if (!done) {
+        text_add(error, slice_of(status_message(ERR_MEMORY)));
+        return REFUSED;
+    }
     for (Level level = LEVEL_LOW; level <= highest; level++) {
         if (slice_equal(level_name(level), request->fail_on))
             return LEVEL_REACHED;
@@ -232,15 +274,17 @@ const Tool triage_tool = {
     .name = "triage",
     .guidance = "Call this first: it says where to look next.",
     .summary = "What deserves a look, and what could not be seen (the default)",
-    .description = "Reads the host, its processes, connections, accounts, persistence, history and "
-                   "logins, and sets the logs against each other. It gives the findings by level, "
-                   "each with its reason and its source, "
-                   "then the events around them, the coverage and the gaps. Hints are for a person "
-                   "to check, and are no verdicts. A window narrows the logins and history alone.",
+    .description =
+        "Reads every area, and sets the logs against each other. It gives the findings by level, "
+        "each with its reason and its source. Those that share something are joined, and told as "
+        "events in time order. Then come the coverage and the gaps. Hints are for a person to "
+        "check, and are no verdicts. A window narrows the logs and histories alone.",
     .example = "triage --root /mnt/evidence --fail-on high",
     .subject = "events",
-    .params = PARAMS(&param_fail_on, &param_since, &param_until, &param_zone, &param_year),
+    .params = PARAMS(&param_fail_on, &param_seconds, &param_since, &param_until, &param_zone,
+                     &param_year),
     .records = RECORDS(&identity_type, &finding_type, &event_type, &coverage_type),
     .layout = &report_layout,
+    .own_format = {"html", &html_layout},
     .run = run,
 };

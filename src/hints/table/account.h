@@ -30,7 +30,7 @@
     X(wide_sudo, MEDIUM, "T1548.003", "read SOURCE", \
       "may become root with no password, as a service, or because everyone may", \
       "Automation; an administrator's convenience") \
-    X(root_powers, LOW, "T1078.003", "logins --user USER", \
+    X(root_powers, CONTEXT, "T1078.003", "logins --user USER", \
       "can become root through sudo or a group", \
       "An administrator") \
     X(new_root_powers, MEDIUM, "T1136.001", "logins --user USER", \

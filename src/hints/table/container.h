@@ -18,13 +18,13 @@
     X(container_runtime_socket, MEDIUM, "T1610", "containers", \
       "has the runtime's socket, with which it can start any container", \
       "A proxy that discovers services, a CI runner, an updater") \
-    X(container_reads_host, LOW, "T1611", "containers", \
+    X(container_reads_host, CONTEXT, "T1611", "containers", \
       "can read the host's root", \
       "A monitoring or backup agent") \
-    X(container_host_pid, LOW, "T1611", "processes --tree", \
+    X(container_host_pid, CONTEXT, "T1611", "processes --tree", \
       "shares the host's processes", \
       "A monitoring agent") \
-    X(container_capability, LOW, "T1611", "containers", \
+    X(container_capability, CONTEXT, "T1611", "containers", \
       "was given a capability that reaches the host's kernel", \
       "A VPN, a FUSE mount, a debugger")
 /* clang-format on */

@@ -3,7 +3,7 @@
 
 /* clang-format off */
 #define FILE_HINTS(X) \
-    X(setuid, LOW, "T1548.001", "info PATH", \
+    X(setuid, CONTEXT, "T1548.001", "info PATH", \
       "is setuid or setgid", \
       "su, passwd and their like") \
     X(setuid_unpackaged, MEDIUM, "T1548.001", "info PATH", \
@@ -15,7 +15,7 @@
     X(privileged_shell, HIGH, "T1548.001", "info PATH", \
       "is a shell, interpreter or like tool that gives its user root's rights", \
       "A backup tool with capabilities; an appliance's BusyBox") \
-    X(has_capabilities, LOW, "T1548", "info PATH", \
+    X(has_capabilities, CONTEXT, "T1548", "info PATH", \
       "has file capabilities", \
       "ping; a server on a low port") \
     X(root_capabilities, MEDIUM, "T1548", "info PATH", \
@@ -24,7 +24,7 @@
     X(immutable, MEDIUM, "T1222.002", "info PATH", \
       "is immutable, so that even root cannot remove it", \
       "A pinned resolv.conf; hardening") \
-    X(append_only, LOW, "T1222.002", "info PATH", \
+    X(append_only, CONTEXT, "T1222.002", "info PATH", \
       "can only be appended to", \
       "A protected log") \
     X(program_in_temp_dir, MEDIUM, "T1074.001", "info PATH", \
@@ -36,22 +36,22 @@
     X(hidden_program, MEDIUM, "T1564.001", "info PATH", \
       "is a program with a hidden name or directory", \
       "An application's private helper") \
-    X(program_in_dot_dir, LOW, "T1564.001", "info PATH", \
+    X(program_in_dot_dir, CONTEXT, "T1564.001", "info PATH", \
       "is a program in a hidden directory of a home or project", \
       "Toolchains and editors") \
     X(unpackaged_program, MEDIUM, "T1036.005", "info PATH", \
       "is a program in a system directory that belongs to no package", \
       "Installed by hand or by a vendor's script") \
-    X(in_other_root, LOW, "T1564", "info PATH", \
+    X(in_other_root, CONTEXT, "T1564", "info PATH", \
       "would be suspect, but is part of a chroot or an image", \
       "A build root; a container's layer") \
     X(packed, MEDIUM, "T1027.002", "info PATH", \
       "is a packed program", \
       "A tool that is shipped through UPX") \
-    X(odd_elf, LOW, "T1027", "info PATH", \
+    X(odd_elf, CONTEXT, "T1027", "info PATH", \
       "has no section table, or looks compressed", \
       "Firmware; an AppImage") \
-    X(backdated, LOW, "T1070.006", "ls PATH", \
+    X(backdated, CONTEXT, "T1070.006", "ls PATH", \
       "has a modification time from before it was made, or from the future", \
       "Unpacked or copied with its times") \
     X(web_shell, HIGH, "T1505.003", "read PATH", \

@@ -15,7 +15,7 @@
     X(taint_unexplained, MEDIUM, "T1014", "kernel", \
       "was tainted by a module that is not listed", \
       "A module that has since been unloaded, or that failed to load") \
-    X(bpf_pinned, LOW, "T1014", "kernel", \
+    X(bpf_pinned, CONTEXT, "T1014", "kernel", \
       "is an eBPF object that outlives its loader", \
       "Cilium, Calico, snapd, systemd, tc and security agents")
 /* clang-format on */

@@ -36,6 +36,9 @@
     X(clock_not_set, LOW, "T1070.006", "host", \
       "its clock was never set, so its times cannot be trusted", \
       "An appliance with no clock battery and no time server") \
+    X(starts_finding, MEDIUM, "T1543", "read SOURCE", \
+      "starts or names what a high finding is about", \
+      "The ordinary entry of a program that was tampered with") \
     X(near_finding, LOW, "T1098", "read SOURCE", \
       "changed within minutes of a more serious finding", \
       "Administration or an upgrade at the same time")

@@ -3,7 +3,7 @@
 
 /* clang-format off */
 #define PACKAGE_HINTS(X) \
-    X(unpackaged, LOW, "T1543", "info PATH", \
+    X(unpackaged, CONTEXT, "T1543", "info PATH", \
       "belongs to no package", \
       "Whatever was installed or written by hand") \
     X(package_modified, HIGH, "T1554", "packages --verify", \

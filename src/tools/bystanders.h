@@ -1,0 +1,18 @@
+/* Persistence that looks ordinary by itself, but starts what a finding is about, or changed at the
+ * same time. */
+#pragma once
+
+#include "artifacts/findings.h"
+#include "host/scan.h"
+#include "tools/spool.h"
+
+/* A sink for the first reading of the entries. It keeps them if they fit, to spare a second. */
+typedef struct {
+    Sink sink;
+    Spool entries;
+} Bystanders;
+
+Bystanders bystanders_begin(Arena *arena);
+
+/* Adds those entries to the findings. `near` is not set if the findings have no time. */
+void bystanders_judge(const Bystanders *bystanders, Scan scan, Findings *findings, Window near);

@@ -1,0 +1,17 @@
+/* Keeps records for a second look, as long as they fit. */
+#pragma once
+
+#include "base/sink.h"
+
+typedef struct Spooled Spooled;
+
+typedef struct {
+    Arena arena;
+    Spooled *first, *last;
+    bool overflowed;
+} Spool;
+
+void spool_keep(Spool *spool, const RecordType *type, const void *record);
+
+/* False, with nothing put, if some did not fit. */
+bool spool_replay(const Spool *spool, Sink *sink);
