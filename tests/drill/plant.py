@@ -230,8 +230,7 @@ def plant_running_state(root):
                               "26 25 0:22 / /proc rw,nosuid - proc proc rw\n"
                               "27 25 0:24 / /dev/shm rw,nosuid,nodev - tmpfs tmpfs rw\n"
                               "40 25 254:17 / /var/lib/postgresql rw,noatime - xfs /dev/vdb1 rw\n")
-    proc.write("modules", "")
-    proc.write("sys/kernel/tainted", "0\n")
+    proc.kernel("6.1.0-43-amd64")
     proc.write("net/route", "Iface\tDestination\tGateway \tFlags\tRefCnt\tUse\tMetric\tMask\n"
                f"eth0\t00000000\t{hex_address('192.0.2.1')}\t0003\t0\t0\t0\t00000000\n"
                f"eth0\t{hex_address('192.0.2.0')}\t00000000\t0001\t0\t0\t0\t00FFFFFF\n")

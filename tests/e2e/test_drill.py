@@ -105,8 +105,9 @@ def test_triage(root):
     answer = ask(root, "triage")
     findings = answer.where(type="finding")
     same(findings.column("level", "source"), [
-        ("high", f"/proc/{drill.PAYLOAD_PID}"), ("high", f"/proc/{drill.DELETED_PID}"),
-        ("high", PLANTED_CRONTAB), ("medium", HISTORY), ("medium", drill.UNIT_PATH), ("low", KEYS)])
+        ("high", drill.PAYLOAD_PATH), ("high", f"/proc/{drill.PAYLOAD_PID}"),
+        ("high", f"/proc/{drill.DELETED_PID}"), ("high", PLANTED_CRONTAB), ("medium", HISTORY),
+        ("medium", drill.UNIT_PATH), ("medium", KEYS)])
     findings.one(pid=drill.PAYLOAD_PID, peer=f"{drill.ATTACKER}:443")
     assert drill.fingerprint(drill.NEW_KEY) in findings.one(source=KEYS, line=2)["evidence"]
     answer.one(type="event", kind="login", time=stamp("02:46:15"))

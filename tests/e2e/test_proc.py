@@ -30,7 +30,7 @@ def test_an_image_without_proc_is_not_a_host_without_processes(root):
     for command in ("processes", "connections"):
         same(ask(root, command).causes(), [("/proc", "no_source")])
     coverage = ask(root, "triage").where(type="coverage", state="absent")
-    same(coverage.column("area"), ["processes", "connections", "accounts", "logins"])
+    same(coverage.column("area"), ["processes", "connections", "kernel", "accounts", "packages", "logins"])
 
 
 def test_hints_judge_the_place_and_not_a_likeness(root):
@@ -184,7 +184,7 @@ def test_accounts_are_shown_as_written(root):
     write(root, "/etc/nsswitch.conf", "passwd: files [NOTFOUND=return] sss systemd\n")
     answer = ask(root, "accounts")
     same(answer.column("name", "shell", "login_shell", "hints"), [
-        ("root", "/bin/sh", True, []), ("news", "/usr/sbin/nologin ", True, []),
+        ("root", "/bin/sh", True, []), ("news", "/usr/sbin/nologin ", True, ["disguised_shell"]),
         ("mail", "/usr/sbin/nologin", False, []), ("toor", None, True, ["second_root"])])
     same([cause for _, cause in answer.causes()], ["unsupported", "malformed", "unsupported"])
     assert "EXAMPLE" not in str(answer)

@@ -21,7 +21,7 @@
     X(preloads_library, HIGH, "T1574.006", "read SOURCE", \
       "loads a library into other programs", \
       "Security agents, replacement allocators, Raspberry Pi OS's libarmmem") \
-    X(pings_url, LOW, "T1071.001", "read SOURCE", \
+    X(pings_url, CONTEXT, "T1071.001", "read SOURCE", \
       "calls a URL on this host, or keeps nothing of the answer", \
       "Health checks and monitoring pings") \
     X(runs_hidden_file, MEDIUM, "T1564.001", "read SOURCE", \
@@ -78,10 +78,10 @@
     X(key_added_later, LOW, "T1098.004", "logins --user USER", \
       "is the last key in a file changed over a day after it was made", \
       "A new laptop; another key removed") \
-    X(edited_since_install, LOW, "T1543", "read SOURCE", \
+    X(edited_since_install, CONTEXT, "T1543", "read SOURCE", \
       "is or runs a configuration file that was edited", \
       "Ordinary administration") \
-    X(as_packaged, LOW, "T1546.016", "info SOURCE", \
+    X(as_packaged, CONTEXT, "T1546.016", "info SOURCE", \
       "would have a medium hint, but its package ships it so", \
       "Nearly always the package's own design")
 /* clang-format on */
