@@ -20,7 +20,8 @@ ABOUT_READER = ("confinement", "confinement_lacking")
 
 
 def take(root, *arguments, builds=ONE, **options):
-    answer = ask(root, "snapshot", "--collect", root.parent / "store", *CASE, *arguments, builds=builds, **options)
+    answer = ask(root, "snapshot", "--collect", root.parent / "store", *CASE, *arguments, builds=builds,
+                 **options)
     return answer.one(type="evidence")["path"], answer
 
 
@@ -49,8 +50,10 @@ def comparable(answer):
 def same_records(call, got, wanted):
     def apart(ours, theirs):
         odd = [record for record in ours if record not in theirs][:3]
-        return [{k: v for k, v in r.items() if k in ("type", "source") or all(o.get(k) != v for o in theirs)} for r in odd]
-    assert got == wanted, (call, "only in the snapshot", apart(got, wanted), "only on the host", apart(wanted, got))
+        return [{k: v for k, v in r.items() if k in ("type", "source") or all(o.get(k) != v for o in theirs)}
+                for r in odd]
+    assert got == wanted, (call, "only in the snapshot", apart(got, wanted), "only on the host",
+                           apart(wanted, got))
 
 
 def compare_all(root, tar, builds=ONE):
@@ -109,8 +112,10 @@ def test_a_live_host_answers_the_same_once_it_has_gone(host):
 
     def settled(answer):
         """Without the processes of the readers and of the test, which are others each time."""
-        return [r for r in comparable(answer) if r.get("pid") in (None, *pids) and "coldread" not in json.dumps(r.get("summary"))
-                and (r["type"], r.get("area")) != ("coverage", "processes") and "python" not in json.dumps(r.get("summary"))]
+        return [r for r in comparable(answer) if r.get("pid") in (None, *pids)
+                and "coldread" not in json.dumps(r.get("summary"))
+                and (r["type"], r.get("area")) != ("coverage", "processes")
+                and "python" not in json.dumps(r.get("summary"))]
     host.run("snapshot", "--collect", "/media/store", *CASE)
     [tar] = host.root.glob("media/store/IR-7/snapshot-*.tar")
     wanted = [(call, settled(host.ask(*call))) for call in [*calls(), ["info", "--pid", str(pids[1])]]]
@@ -123,7 +128,8 @@ def test_a_live_host_answers_the_same_once_it_has_gone(host):
     assert ask(tar, "host").one()["live"] and ask(tar, "connections").one(local_port=8080)["pid"] == pids[3]
     programs = [name for name, contents in members(tar).items() if contents == payload]
     same(programs, [f"host/proc/{pids[0]}/exe", "host/var/tmp/kept"])
-    copy = ask(tar, "collect", "--collect", host.root.parent / "later", *CASE, "--pid", str(pids[1]), builds=ONE)
+    copy = ask(tar, "collect", "--collect", host.root.parent / "later", *CASE, "--pid", str(pids[1]),
+               builds=ONE)
     copy.one(path="/tmp/.x/payload", sha256=hashlib.sha256(payload).hexdigest())
     indicators = write(host.root.parent, "list", hashlib.md5(payload).hexdigest())
     assert "ioc_match" in ask(tar, "processes", "--ioc", indicators, builds=ONE).one(pid=pids[1])["hints"]
@@ -174,7 +180,8 @@ def test_flagged_files_are_copied_and_no_others(root):
     write(root, "/tmp/listed", "on the list")
     listed = write(root.parent, "list", hashlib.sha256(b"on the list").hexdigest())
     held = members(take(root, "--ioc", listed)[0])
-    in_triage = {"host" + path for path in ask(root, "triage", builds=ONE).where(type="finding").column("source")}
+    in_triage = {"host" + path
+                 for path in ask(root, "triage", builds=ONE).where(type="finding").column("source")}
     same({name for name in held if name.startswith(("host/var", "host/tmp"))},
          {"host/tmp/listed", "host/var/tmp/.j/run"} | in_triage & {"host/var/www/html/a.php"})
 
@@ -186,7 +193,8 @@ def test_no_credential_is_held(root):
     write(root, "/root/.ssh/id_ed25519", "SYNTHETIC key\n")
     link(root, "/root/.bash_history", "/etc/shadow")
     os.link(root / "etc/shadow", place(root, "/home/old/.bash_history"))
-    state = {"ID": "ab" * 32, "Name": "/db", "Config": {"Image": "db", "Env": ["PATH=/bin", 'DB=a\\"SYNTHETIC']}}
+    state = {"ID": "ab" * 32, "Name": "/db",
+             "Config": {"Image": "db", "Env": ["PATH=/bin", 'DB=a\\"SYNTHETIC']}}
     write(root, f"/var/lib/docker/containers/{'ab' * 32}/config.v2.json", json.dumps(state))
     tar, _ = take(root)
     assert b"SYNTHETIC" not in open(tar, "rb").read()
@@ -194,7 +202,8 @@ def test_no_credential_is_held(root):
     compare_all(root, tar)
     assert b"credential" in run(tar, "read", "/home/old/.bash_history", status=1).stderr
     for path in ("/etc/passwd", f"/var/lib/docker/containers/{'ab' * 32}/config.v2.json"):
-        assert ask(tar, "info", path).one()["sha256"] in (None, hashlib.sha256(place(root, path).read_bytes()).hexdigest())
+        assert ask(tar, "info",
+                   path).one()["sha256"] in (None, hashlib.sha256(place(root, path).read_bytes()).hexdigest())
 
 
 def test_what_was_never_looked_at_is_not_absent(root):
@@ -217,7 +226,8 @@ def test_limits_leave_gaps_and_holes_cost_nothing(root):
     write(root, "/etc/passwd", PASSWD + "far:x:2000000000:0::/:/bin/sh\n")
     with open(place(root, "/var/log/lastlog"), "wb") as lastlog:
         lastlog.seek(2000000000 * 292)
-        lastlog.write((1700000000).to_bytes(4, "little") + b"pts/0".ljust(32, b"\0") + b"192.0.2.9".ljust(256, b"\0"))
+        lastlog.write((1700000000).to_bytes(4, "little") + b"pts/0".ljust(32, b"\0"))
+        lastlog.write(b"192.0.2.9".ljust(256, b"\0"))
     write(root, "/root/.bash_history", "echo 1234567890\n" * 16384)
     write(root, "/root/.zsh_history", "echo 1234567890\n" * 16384 + "x")
     tar, answer = take(root, "--limit", "1M")
@@ -225,14 +235,16 @@ def test_limits_leave_gaps_and_holes_cost_nothing(root):
     assert os.path.getsize(tar) < 1 << 20
     same(ask(tar, "logins").column("user", "address"), [("far", "192.0.2.9")])
     history = ask(tar, "history", builds=ONE)
-    same((len(history), [c for c in history.causes() if c[1] == "limit"]), (32768, [("/root/.zsh_history", "limit")]))
+    same((len(history), [c for c in history.causes() if c[1] == "limit"]),
+         (32768, [("/root/.zsh_history", "limit")]))
     same((unpack(tar, root.parent / "unpacked") / "var/log/lastlog").stat().st_size, 2000000001 * 292)
 
     for number in range(5):
         write(root, f"/etc/cron.d/{number}", "# 4567890123456\n" * 16384)
     tar, answer = take(root, "--limit", "1M")
     assert sum(len(v) for k, v in members_without_holes(tar).items() if k.startswith("host/")) <= 1 << 20
-    assert ("/etc/cron.d/4", "limit") in set(answer.causes()) & set(ask(tar, "persistence", builds=ONE).causes())
+    assert ("/etc/cron.d/4",
+            "limit") in set(answer.causes()) & set(ask(tar, "persistence", builds=ONE).causes())
 
 
 def members_without_holes(tar):
@@ -268,7 +280,8 @@ def test_the_store_accounts_for_it(root):
     ask(None, "verify", case, status=1).one(state="changed", path=os.path.basename(tar))
     os.unlink(tar)
     ask(None, "verify", case, status=1).one(state="missing", path=os.path.basename(tar))
-    assert b"no case id" in run(root, "snapshot", "--collect", case.parent, "--case", "../x", "--ticket", "T", status=1).stderr
+    assert b"no case id" in run(root, "snapshot", "--collect", case.parent, "--case", "../x", "--ticket",
+                                "T", status=1).stderr
 
 
 FACTS_1 = b"""\
@@ -311,6 +324,7 @@ def test_version_1_stays_readable_and_a_later_one_is_refused(root):
     listed.one(user="root", mode="0644", ctime="2023-11-14T22:13:22Z", birth_time="2020-09-13T12:26:40Z")
     same(ask(tar, "read", "/etc/a\tb").column("text"), [PASSWD.strip()])
     ask(tar, "info", "/etc/shadow").one(sha256="5a" * 32, credential=True, content_type="text")
-    for path, words in (("/etc/group", b"no such"), ("/root", b"denied"), ("/mnt/x", b"skipped"), ("/x", b"not in the")):
+    for path, words in (("/etc/group", b"no such"), ("/root", b"denied"), ("/mnt/x", b"skipped"),
+                        ("/x", b"not in the")):
         assert words in run(tar, "read", path, status=1).stderr
     assert b"later coldread" in run(literal(root / "two.tar", 2), "host", status=1).stderr

@@ -317,9 +317,9 @@ def test_a_usb_stick(host):
     same(set(collect(host.root, stick / "store").column("recorded")), {False})
     assert "upper case" in refusal(host.root, stick / "store", case="ir-7")
     check_complete(stick / "store", 43)
-    tar = ask(host.root, "snapshot", *arguments(stick / "store")[1:], builds=[harness.NATIVE]).one()["path"]
+    tar = ask(host.root, "snapshot", *arguments(stick / "store")[1:7], builds=[NATIVE]).one()["path"]
     ask(None, "verify", stick / "store").one(state="intact", records=44)
-    ask(tar, "host").one(name="live-01")
+    ask(tar, "host").one(live=True)
     subprocess.run(["umount", stick], check=True)
 
 

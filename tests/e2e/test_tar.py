@@ -67,15 +67,19 @@ def test_names_and_links_stay_inside(root):
     outside = write(root, "/outside", "outside\n")
     deep = "/srv/" + "/".join(["d" * 200] * 5) + "/f"
     for form in (tarfile.GNU_FORMAT, tarfile.PAX_FORMAT):
-        tar = pack(root / "x.tar", ("etc/motd", b"first\n"), ("/etc/passwd", PASSWD), ("./etc/motd", b"last\n"),
+        tar = pack(root / "x.tar", ("etc/motd", b"first\n"), ("/etc/passwd", PASSWD),
+                   ("./etc/motd", b"last\n"),
                    ("../../up/../tmp/x", b"clamped\n"), (deep, b"deep\n"), ("etc/far", symbolic(".." + deep)),
                    ("etc/twin", hard(deep)), ("etc/out", symbolic("../" * 9 + str(outside))),
-                   ("etc/lost", hard(str(outside))), ("etc/loop", symbolic("loop")), ("pipe", {"type": tarfile.FIFOTYPE}),
-                   ("big", {"uid": 4000000000, "mtime": -86400 if form == tarfile.GNU_FORMAT else 1.25, "mode": 0o4755}),
+                   ("etc/lost", hard(str(outside))), ("etc/loop", symbolic("loop")),
+                   ("pipe", {"type": tarfile.FIFOTYPE}),
+                   ("big", {"uid": 4000000000, "mtime": -86400 if form == tarfile.GNU_FORMAT else 1.25,
+                            "mode": 0o4755}),
                    ("[root]/etc/motd", b"decoy\n"), form=form)
         same([text_of(tar, path) for path in ("/etc/motd", "/tmp/x", deep, "/etc/far", "/etc/twin")],
              [["last"], ["clamped"], ["deep"], ["deep"], ["deep"]])
-        for path, words in (("/etc/out", "leaves the root"), ("/etc/lost", "not in the root"), ("/etc/loop", "loop"),
+        for path, words in (("/etc/out", "leaves the root"), ("/etc/lost", "not in the root"),
+                            ("/etc/loop", "loop"),
                             ("/pipe", "FIFO"), ("/none", "no such file")):
             assert words in refusal(tar, "read", path), path
         listed = ask(tar, "ls", "/")
@@ -87,7 +91,8 @@ def test_names_and_links_stay_inside(root):
 
 
 def test_members_that_have_no_place_are_a_gap(root):
-    tar = pack(root / "x.tar", ("etc/passwd", PASSWD), ("lib", symbolic("etc")), ("lib/passwd", b"x"), ("n" * 256, b""))
+    tar = pack(root / "x.tar", ("etc/passwd", PASSWD), ("lib", symbolic("etc")), ("lib/passwd", b"x"),
+               ("n" * 256, b""))
     answer = ask(tar, "accounts")
     answer.one(name="root")
     assert ("/", "malformed") in answer.causes() and "2 of" in json.dumps(answer.gaps)
@@ -95,7 +100,8 @@ def test_members_that_have_no_place_are_a_gap(root):
 
 def test_credentials_under_any_name(root):
     tar = pack(root / "x.tar", ("tmp/first", b"SYNTHETIC\n"), ("srv/app/.env", hard("tmp/first")),
-               ("etc/shadow", b"SYNTHETIC\n"), ("tmp/second", hard("./etc/shadow")), ("tmp/third", hard("tmp/second")),
+               ("etc/shadow", b"SYNTHETIC\n"), ("tmp/second", hard("./etc/shadow")),
+               ("tmp/third", hard("tmp/second")),
                ("etc/shadow", b"SYNTHETIC too\n"), ("tmp/soft", symbolic("../etc/shadow")))
     for path in ("/tmp/first", "/tmp/second", "/tmp/third", "/tmp/soft", "/etc/shadow"):
         assert "credential" in refusal(tar, "read", "--no-redact", path)
@@ -128,7 +134,8 @@ def test_sparse_members(root):
     if (root / "data").stat().st_blocks * 512 >= 3 << 20:
         raise harness.Skip("this file system keeps no holes")
     fields = ("size", "sha256")
-    same(ask(gnu_tar(root, "--posix", "-S"), "info", "/data").column(*fields), ask(root, "info", "/data").column(*fields))
+    same(ask(gnu_tar(root, "--posix", "-S"), "info", "/data").column(*fields),
+         ask(root, "info", "/data").column(*fields))
     for options in (["--format=gnu"], ["--posix", "--sparse-version=0.1"]):
         tar = gnu_tar(root, *options, "-S", "--sort=name")
         answer = ask(tar, "info", "/data")
@@ -139,7 +146,8 @@ def test_sparse_members(root):
 def test_a_sparse_map_cannot_reach_the_next_member(root):
     headers = {"GNU.sparse.major": "1", "GNU.sparse.minor": "0", "GNU.sparse.realsize": "4096"}
     with tarfile.open(root / "x.tar", "w") as archive:
-        for name, contents, pax in (("a", b"1\n0\n4096\n".ljust(512, b"\0"), headers), ("etc/shadow", b"SYNTHETIC\n", {})):
+        for name, contents, pax in (("a", b"1\n0\n4096\n".ljust(512, b"\0"), headers),
+                                    ("etc/shadow", b"SYNTHETIC\n", {})):
             member = tarfile.TarInfo(name)
             member.size, member.pax_headers = len(contents), pax
             archive.addfile(member, io.BytesIO(contents))
