@@ -180,10 +180,8 @@ def test_flagged_files_are_copied_and_no_others(root):
     write(root, "/tmp/listed", "on the list")
     listed = write(root.parent, "list", hashlib.sha256(b"on the list").hexdigest())
     held = members(take(root, "--ioc", listed)[0])
-    in_triage = {"host" + path
-                 for path in ask(root, "triage", builds=ONE).where(type="finding").column("source")}
     same({name for name in held if name.startswith(("host/var", "host/tmp"))},
-         {"host/tmp/listed", "host/var/tmp/.j/run"} | in_triage & {"host/var/www/html/a.php"})
+         {"host/tmp/listed", "host/var/tmp/.j/run", "host/var/www/html/a.php"})
 
 
 def test_no_credential_is_held(root):
