@@ -1,0 +1,22 @@
+/* Apart from scripts.c, because two headers declare a Shell. */
+#include "formats/shell_history.h"
+#include "fuzz.h"
+
+static void check_command(Slice command, Time time, int64_t line, void *argument)
+{
+    (void)time;
+    READABLE(command);
+    MUST(line >= 1 && line <= *(const int64_t *)argument);
+}
+
+void fuzz_history(Slice input)
+{
+    for (Shell shell = SHELL_BASH; shell <= SHELL_PYTHON; shell++) {
+        int64_t count = 0;
+        HistoryParser parser = {
+            .shell = shell, .command = room(256), .found = check_command, .argument = &count};
+        for (Slice rest = input, line; (line = take_line(&rest)).data;)
+            history_add_line(&parser, slice_head(line, parser.command.capacity), ++count);
+        history_flush(&parser);
+    }
+}

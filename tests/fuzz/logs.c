@@ -1,0 +1,122 @@
+#include "formats/access_log.h"
+#include "formats/audit.h"
+#include "formats/audit_argv.h"
+#include "formats/auth.h"
+#include "formats/package_log.h"
+#include "formats/years.h"
+#include "fuzz.h"
+
+static void check_event(const AuthEvent *e)
+{
+    READABLE(e->user, e->address, e->port, e->method, e->key_fingerprint, e->target_user,
+             e->command, e->terminal, e->detail, auth_action_name(e->action));
+}
+
+static void check_message(Slice program, Slice message)
+{
+    AuthEvent event;
+    if (auth_parse(program, message, &event)) {
+        MUST(auth_may_tell(program, message));
+        MUST(auth_may_tell(program, exact(slice_head(message, message.size / 2))));
+        check_event(&event);
+        auth_distrust_end(message, &event);
+        check_event(&event);
+    }
+    if (auth_parse_cron(program, message, &event))
+        check_event(&event);
+}
+
+void fuzz_syslog(Slice input)
+{
+    YearCounter years = {0};
+    for (Slice line; (line = take_line(&input)).data;) {
+        SyslogHead head;
+        SyslogMessage message;
+        if (!syslog_parse_head(line, &head))
+            continue;
+        syslog_parse_message(&head, &message);
+        WITHIN(line, head.body, message.host, message.program, message.text);
+        MUST(message.count >= 1);
+        check_message(message.program, message.text);
+        if (head.yearless) {
+            years_step(&years, head.stamp.civil);
+            const int year = year_not_after(head.stamp.civil, 1700000000);
+            MUST(year >= 2020 && year <= 2023);
+        }
+    }
+}
+
+void fuzz_auth(Slice input)
+{
+    Slice programs = S("sshd dropbear sudo su login useradd usermod groupadd passwd CRON");
+    while (programs.size)
+        check_message(slice_take_word(&programs), input);
+}
+
+void fuzz_access_log(Slice input)
+{
+    for (int cut = 0; cut < 2; cut++) {
+        Text buffer = room(input.size);
+        AccessLine a;
+        if (!access_log_parse(input, cut, &buffer, &a))
+            continue;
+        MUST(!buffer.overflow);
+        READABLE(a.site, a.address, a.user, a.method, a.target, a.protocol, a.referrer,
+                 a.user_agent);
+    }
+}
+
+void fuzz_package_log(Slice input)
+{
+    for (Manager manager = MANAGER_DPKG; manager <= MANAGER_APT; manager++) {
+        SyslogHead head;
+        PackageLine line;
+        const Slice body = package_log_parse_head(manager, input, &head) ? head.body : input;
+        WITHIN(input, body);
+        if (package_log_parse_body(manager, body, &line))
+            READABLE(line.action, line.subject);
+    }
+}
+
+void fuzz_audit(Slice input)
+{
+    AuditArgv argv = {.text = room(input.size / 2)};
+    for (Slice line; (line = take_line(&input)).data;) {
+        AuditRecord record;
+        if (!audit_parse(line, &record))
+            continue;
+        WITHIN(line, record.node, record.type, record.stamp, record.fields, record.names);
+        audit_is_exec(&record);
+        audit_id(record.fields, "auid");
+        Slice fields = record.fields;
+        Text values = room(line.size);
+        for (AuditField field; audit_take_field(&fields, &field);) {
+            WITHIN(line, field.name, field.value, audit_hex_head(field.value));
+            READABLE(text_add_audit_value(&values, field));
+            audit_argument(field.name);
+        }
+        MUST(!values.overflow);
+        audit_argv_add(&argv, record.fields);
+    }
+    Text words = room(2 * argv.text.size);
+    audit_argv_is_whole(&argv);
+    text_add_shell_words(&words, exact(text_slice(&argv.text)));
+}
+
+void fuzz_timestamp(Slice input)
+{
+    Slice rest = input;
+    Timestamp stamp;
+    if (timestamp_take(&rest, &stamp)) {
+        MUST(civil_valid(stamp.civil));
+        timestamp_time(&stamp);
+    }
+    WITHIN(input, rest);
+
+    const Time time = when_parse(input, time_at(1700000000, 0), input.size % 2);
+    if (!time.known)
+        return;
+    TEXT_LOCAL(written, 64);
+    text_add_time(&written, time);
+    MUST(when_parse(text_slice(&written), NO_TIME, false).micros == time.micros);
+}

@@ -1,0 +1,218 @@
+"""First inputs for each target: the drill host, the tests' writers, and the tests' own strings."""
+import ast
+import contextlib
+import gzip
+import json
+import lzma
+import os
+import pathlib
+import re
+import sqlite3
+import subprocess
+import tarfile
+import warnings
+
+import agent
+import harness
+import journal_writer
+import plant
+import test_accounting
+import test_packages_others
+import test_tar
+
+FOUND = pathlib.Path(__file__).resolve().parent / "found"
+SEED_BYTES_MAX = 32768
+STRINGS_IN_A_SEED = 8
+
+# For each parser: the files of the drill host, and the tests whose strings it is given.
+TEXTS = {
+    "syslog": ("var/log/*.log", "auth_test.c test_logins.py"),
+    "auth": ("", "auth_test.c"),
+    "access_log": ("", "log_formats_test.c test_requests.py"),
+    "package_log": ("var/log/dpkg.log", "log_formats_test.c test_timeline.py"),
+    "audit": ("", "records_test.c test_audit.py"),
+    "timestamp": ("", "test_zones.py"),
+    "crontab": ("etc/crontab etc/cron.d/*", "persistence_formats_test.c"),
+    "unit_file": ("**/*.service", "test_persistence_systemd.py"),
+    "sshd_config": ("etc/ssh/sshd_config", "test_persistence_keys.py"),
+    "ssh_key": ("**/authorized_keys", "test_persistence_keys.py"),
+    "sudoers": ("etc/sudoers", "test_accounts.py"),
+    "passwd": ("etc/passwd etc/group", "test_accounts.py"),
+    "web_config": ("", "test_requests.py"),
+    "proc": ("proc/1/*", "proc_test.c"),
+    "procnet": ("proc/**/net/*", "proc_test.c"),
+    "mounts": ("**/mountinfo etc/fstab", "test_guards.py"),
+    "network": ("", "test_indicators.py"),
+    "shell": ("", "command_test.c"),
+    "variables": ("", "test_persistence_follow.py"),
+    "history": ("**/.*_history", "shell_nesting_test.c test_history.py"),
+    "web_script": ("", "test_sweep.py plants_files.py"),
+    "secret_text": ("", "secrets_test.c"),
+    "secret_lines": ("", "secrets_test.c test_audit.py"),
+    "masks": ("etc/passwd etc/shadow", ""),
+    "json_document": ("", "json_test.c"),
+    "json_lines": ("", "json_test.c"),
+    "escape": ("", "test_output.py"),
+    "content": ("", "content_test.c"),
+    "zone": ("", "tzif_test.c"),
+    "sqlite_schema": ("", "records_test.c"),
+    "base64": ("**/authorized_keys", ""),
+    "strace": ("", "../lab/strace_test.c"),
+    "indicator": ("", "test_indicators.py"),
+    "indicator_list": ("", "test_indicators.py"),
+}
+# The values to try for a parser whose input starts with a byte of options.
+OPTIONS = {"web_script": range(5), "secret_text": (0, 3), "json_lines": (0,), "stream": range(3)}
+ONE_STRING_EACH = {"proc", "json_document", "content", "zone", "sqlite_schema"}
+
+
+def strings_of(path):
+    """The string literals of a C or Python file."""
+    source = path.read_text()
+    if path.suffix == ".py":
+        values = [node.value for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Constant)]
+    else:
+        values = []
+        for run in re.findall(r"""'(?:\\.|[^'\n])'|((?:"(?:\\.|[^"\\\n])*"\s*)+)""", source):
+            with warnings.catch_warnings(), contextlib.suppress(SyntaxError):
+                warnings.simplefilter("ignore")
+                values.append(ast.literal_eval(f"({run})"))
+    encoding = "utf-8" if path.suffix == ".py" else "latin-1"
+    return list(dict.fromkeys(value.encode(encoding, "replace") if isinstance(value, str) else value
+                              for value in values if isinstance(value, (str, bytes)) and value))
+
+
+def texts(parser, host):
+    patterns, tests = TEXTS.get(parser, ("", ""))
+    seeds = [path.read_bytes() for pattern in patterns.split() for path in sorted(host.glob(pattern))
+             if path.is_file() and not path.is_symlink()]
+    step = 1 if parser in ONE_STRING_EACH else STRINGS_IN_A_SEED
+    for name in tests.split():
+        strings = strings_of(harness.REPOSITORY / "tests" / ("unit" if name[-1] == "c" else "e2e") / name)
+        strings = [string for string in strings if len(string) > 5]
+        seeds += [b"\n".join(strings[at:at + step]) for at in range(0, len(strings), step)]
+    return seeds
+
+
+def databases(work):
+    """A database, and then one whose rows are in its log."""
+    for mode in ("delete", "wal"):
+        path = work / f"{mode}.db"
+        with contextlib.closing(sqlite3.connect(path, isolation_level=None)) as database:
+            database.executescript(f"""PRAGMA page_size=512; PRAGMA synchronous=0; PRAGMA journal_mode={mode};
+                CREATE TABLE 'Packages' (hnum INTEGER PRIMARY KEY, blob BLOB NOT NULL)""")
+            for blob in (test_packages_others.header("one"), "text" * 90, 7, 1.5, b"b" * 300):
+                database.execute("INSERT INTO Packages (blob) VALUES (?)", (blob,))
+            main = path.read_bytes()
+            yield main if mode == "delete" else (
+                bytes([len(main) // 512]) + main + (work / "wal.db-wal").read_bytes())
+
+
+def journals():
+    for compact, compression in ((True, None), (False, "xz"), (True, "lz4"), (True, "zstd")):
+        journal = journal_writer.Journal(compact, compression)
+        journal.add(1, "Accepted password for root from 192.0.2.7 port 22 ssh2", _PID=7, _UID=0,
+                    SYSLOG_IDENTIFIER="sshd", _COMM="sshd", _EXE="/usr/sbin/sshd", _TRANSPORT="syslog")
+        journal.add(2, "long " * 120, PRIORITY=3, _SYSTEMD_UNIT="cron.service", _HOSTNAME="host")
+        yield bytes(journal.bytes())
+
+
+def streams():
+    text = "".join(f"line {n} \u00e9\U0001f600\r\n" for n in range(30))
+    for data in (text.encode() + bytes(600) + b"end", text.encode("utf-16")):
+        yield from (data, gzip.compress(data, mtime=0) * 2, lzma.compress(data, preset=0))
+        for command in (["zstd"], ["zstd", "--no-check"], ["lz4"], ["lz4", "-l"], ["lz4", "-BD", "-BX"]):
+            yield subprocess.run([*command, "-c"], input=data, capture_output=True, check=True).stdout
+
+
+def tars(work):
+    members = [("etc/passwd", b"root:x:0:0::/root:/bin/sh\n"), ("etc/link", test_tar.symbolic("../etc")),
+               ("etc/hard", test_tar.hard("etc/passwd")), ("d/" + "n" * 120, b"long")]
+    for form in (tarfile.PAX_FORMAT, tarfile.GNU_FORMAT):
+        yield test_tar.pack(work / "seed.tar", *members, form=form).read_bytes().rstrip(b"\0") + bytes(1536)
+    small = work / "small"
+    harness.write(small, "/etc/passwd", members[0][1])
+    os.truncate(harness.write(small, "/sparse", "start"), 1 << 20)
+    for form in ("posix", "gnu"):
+        yield subprocess.run(["tar", "-cSb1", f"--format={form}", "-C", small, "."],
+                             capture_output=True, check=True).stdout
+    store = work / "store"
+    harness.run(small, "snapshot", "--collect", store, "--case", "IR-7", "--ticket", "SEC-142",
+                builds=[harness.NATIVE])
+    stored = [path.read_bytes() for path in store.rglob("*") if path.is_file()]
+    yield next(data for data in stored if data[257:262] == b"ustar")
+
+
+def sessions(host):
+    def line(method, number=1, **params):
+        return json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params}) + "\n"
+
+    def hello(revision):
+        return line("initialize", protocolVersion=revision, capabilities={"elicitation": {}})
+
+    listed = subprocess.run([*harness.program(), "mcp", "--root", host], check=True, text=True,
+                            input=hello("2025-11-25") + line("tools/list"), capture_output=True).stdout
+    samples = {"string": "/var/log/auth.log", "integer": 2, "boolean": True, "array": []}
+    for tool in json.loads(listed.splitlines()[1])["result"]["tools"]:
+        schema = tool["inputSchema"]
+        every = {name: about.get("enum", [samples.get(about["type"])])[0]
+                 for name, about in schema["properties"].items()}
+        for names in (schema.get("required", []), every):
+            yield line("tools/call", name=tool["name"], arguments={name: every[name] for name in names})
+    yield hello("2025-03-26") + f"[{line('ping').strip()},{line('tools/list', 'a').strip()}]\n"
+    yield hello("2025-06-18") + line("notifications/cancelled", requestId=1) + '{"id":1,"result":{}}'
+    yield line("server/discover", _meta={agent.META + "protocolVersion": agent.STATELESS,
+                                         agent.META + "clientCapabilities": {}, "progressToken": 1})
+
+
+def made(work, host):
+    header = test_packages_others.header("one")
+    database, logged = databases(work)
+    layouts = test_accounting.LAYOUTS
+    archives = list(tars(work))
+    return {
+        "masks": [b'{"Config":{"Env":["A=b","C=d\\"e"]},"env":["F=g"]}'],
+        "content": [pathlib.Path(harness.program()[0]).read_bytes()[:1024], b"\1\0\0\2" + b"\xff" * 16],
+        "zone": [pathlib.Path("/usr/share/zoneinfo/Europe/Berlin").read_bytes()],
+        "utmp": [test_accounting.record(host="a.example", address="2001:db8::1", layout=one)
+                 for one in layouts] + [test_accounting.slot(layout=one) for one in layouts],
+        "rpm_header": [header],
+        "sqlite_page": [database[at:at + 512] for at in range(0, len(database), 512)],
+        "sqlite": [database],
+        "sqlite_wal": [logged],
+        "rpm_store": [database, test_packages_others.ndb(header),
+                      *(test_packages_others.berkeley(header, order) for order in "<>")],
+        "journal": list(journals()),
+        "stream": list(streams()),
+        "tar": archives,
+        "pax": [archives[0][:512], b"12 path=a/b\n13 mtime=1.5\n22 GNU.sparse.major=1\n"],
+        "indicator_list": [b'{"type":"bundle","objects":[{"type":"indicator","pattern":'
+                           b'"[ipv4-addr:value = \'192.0.2.7\']"}]}',
+                           b'{"Event":{"Attribute":[{"type":"domain","value":"a.example","to_ids":true}]}}'],
+        "mcp": [session.encode() for session in sessions(host)],
+    }
+
+
+def table(program):
+    """Each target's parsers, as the program lists them."""
+    targets = {}
+    listed = subprocess.run([program], capture_output=True, text=True, check=True,
+                            env=harness.SANITIZER_OPTIONS).stdout
+    for target, parser in map(str.split, listed.splitlines()):
+        targets.setdefault(target, []).append(parser)
+    return targets
+
+
+def write(targets, work):
+    """Fills work/seeds/TARGET."""
+    host = work / "host"
+    host.mkdir()
+    plant.plant(host)
+    binary = made(work, host)
+    for target, parsers in targets.items():
+        for index, parser in enumerate(parsers):
+            seeds = texts(parser, host) + binary.get(parser, [])
+            assert seeds, f"{parser} has no seed"
+            starts = [bytes([index, option]) for option in OPTIONS.get(parser, ())] or [bytes([index])]
+            for number, seed in enumerate(start + seed for start in starts for seed in seeds):
+                harness.write(work, f"seeds/{target}/{parser}-{number}", seed[:SEED_BYTES_MAX])
