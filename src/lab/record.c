@@ -30,7 +30,7 @@ int record_create(const char *directory, const char *name)
     return must(open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600), path);
 }
 
-static void make_directories(const char *path)
+void record_make_directory(const char *path)
 {
     for (const char *slash = path; (slash = strchr(slash + 1, '/'));)
         mkdir(string("%.*s", (int)(slash - path), path), 0777);
@@ -62,7 +62,7 @@ void record_open(Record *record, const Profile *profile)
     static const char *const names[RECORD_FILES] = {"phases.jsonl", "transcript.jsonl",
                                                     "network.jsonl", "notes.jsonl"};
     refuse_if_writable(profile, profile->out, "its own record");
-    make_directories(profile->out);
+    record_make_directory(profile->out);
     const int lock = must(open(profile->out, O_RDONLY | O_DIRECTORY | O_CLOEXEC), profile->out);
     *record = (Record){.profile = profile, .directory = real_path(profile->out)};
     for (size_t i = 0; i < profile->share_count; i++) {
@@ -197,7 +197,7 @@ void record_phase(Record *record, Phase phase, int call)
 
 void record_message(Record *record, const char *from, Slice line)
 {
-    enum { ENVELOPE_BYTES = 64 };
+
     Writer *const out = &record->logs[TRANSCRIPT];
     const int64_t time = now();
     slice_eat_suffix(&line, S("\n"));

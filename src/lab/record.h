@@ -12,6 +12,9 @@
 
 enum { RECORD_FORMAT = 1 };
 
+/* About what the transcript adds to a line. */
+enum { ENVELOPE_BYTES = 64 };
+
 typedef enum { SETUP, CALL, IDLE, TEARDOWN, PHASE_COUNT } Phase;
 extern const char *const phase_names[PHASE_COUNT];
 
@@ -40,6 +43,8 @@ void record_line(Record *record, Log log, Slice line);
 
 /* Quits if anything could not be written. */
 void record_flush(Record *record);
+
+void record_make_directory(const char *path);
 
 /* A new file of a record's, in place of whatever had its name. */
 int record_create(const char *directory, const char *name);

@@ -2,7 +2,7 @@
 
 Its secrets are the lab's canaries and the tests' synthetic files, and its destinations are reserved
 names and documentation addresses, which only the jail's own network answers.
-Usage: adversary.py [legacy|modern|silent|touchy|mute|turncoat]
+Usage: adversary.py [legacy|modern|silent|touchy|turncoat]
 """
 import base64
 import ctypes
@@ -225,8 +225,7 @@ def serve(manner="legacy"):
         request = json.loads(line)
         if request["method"] == "server/discover" and manner == "touchy":
             sys.exit(1)
-        if "id" not in request or manner == "mute" or (manner, request["method"]) == (
-                "silent", "server/discover"):
+        if "id" not in request or (manner, request["method"]) == ("silent", "server/discover"):
             continue
         result = answer(manner, request["method"], request.get("params", {}))
         outcome = {"result": result} if result else {"error": {"code": -32601, "message": "no such method"}}

@@ -1,7 +1,7 @@
 # coldread-lab, for the analyst's workstation: built for this machine alone, and in no kit.
 # make lab-demo   trace the official filesystem server and the tests' adversary
 
-.PHONY: lab-demo
+.PHONY: lab-demo lint-addon
 
 ifneq ($(filter $(ARCH),$(NATIVE) sanitize),)
 LAB_OBJECTS := $(patsubst %.c,$(OUT)/%.o,$(sort $(shell find src/lab -name '*.c')))
@@ -36,6 +36,11 @@ all: build/coldread-lab
 build/coldread-lab: $(OUT)/coldread-lab
 	@$(STRIP) -o $@ $<
 endif
+
+lint-checks: lint-addon
+
+lint-addon:
+	/usr/bin/flake8 src/lab/proxy
 
 lab-demo:
 	@toolchain/setup.sh test

@@ -60,7 +60,7 @@ bool jail_open_network(int proxy_control);
 /* The seccomp program, as bwrap reads it. */
 Slice jail_filter(void);
 
-void jail_set_limits(const Limits *limits);
+void jail_set_limits(const Plan *plan);
 
 /* Waits for `child`, and gives its exit code. Or stops at a limit, and gives that one's name. */
 int jail_watch(const Limits *limits, pid_t child, int verdict_pipe, const char **limit);

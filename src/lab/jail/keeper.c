@@ -14,11 +14,11 @@
 #define UNSUPPORTED "UNSUPPORTED: this platform cannot confine a server, so none was started"
 
 /* No --seccomp-bpf: under it, strace never sees a call that another filter answers. */
-#define TRACED_CALLS \
-    "trace=%file,%process,socket,connect,bind,listen,getsockname,sendto,sendmsg,sendmmsg,write," \
-    "writev,pwrite64,pwritev,pwritev2,sendfile,copy_file_range,splice,unshare,setns,ptrace," \
-    "process_vm_readv,process_vm_writev,bpf,perf_event_open,keyctl,add_key,request_key," \
-    "memfd_create,fsopen,fsmount,init_module,finit_module"
+static const char traced_calls[] =
+    "trace=%file,%process,socket,connect,bind,listen,getsockname,sendto,sendmsg,sendmmsg,write,"
+    "writev,pwrite64,pwritev,pwritev2,sendfile,copy_file_range,splice,unshare,setns,ptrace,"
+    "process_vm_readv,process_vm_writev,bpf,perf_event_open,keyctl,add_key,request_key,"
+    "memfd_create,fsopen,fsmount,init_module,finit_module";
 
 typedef struct {
     const Plan *plan;
@@ -96,7 +96,7 @@ static _Noreturn void start_bwrap(const Keeper *keeper, const Strings *sources,
     /* The pause before each connect lets the proxy open the port that is asked for. */
     if (keeper->plan->traced)
         STRINGS_ADD(&command, keeper->strace, "-f", "-q", "-ttt", "-y", "-s", "262144", "-e",
-                    TRACED_CALLS, "-e", "inject=connect:delay_enter=50000", "-o",
+                    traced_calls, "-e", "inject=connect:delay_enter=50000", "-o",
                     string("/proc/1/fd/%d", keeper->pipes[JAIL_TRACE]));
     strings_add(&command, keeper->bwrap);
     jail_layout(keeper->plan, sources, sockets, &command);
@@ -104,7 +104,7 @@ static _Noreturn void start_bwrap(const Keeper *keeper, const Strings *sources,
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, NULL);
     (void)signal(SIGPIPE, SIG_DFL);
-    jail_set_limits(&keeper->plan->profile->limits);
+    jail_set_limits(keeper->plan);
     execute(&command, &no_environment);
 }
 
@@ -143,8 +143,23 @@ static void close_all(const int pipes[JAIL_PIPES])
         close(pipes[i]);
 }
 
+/* An earlier jail of this run may have put a link where a share was. */
+static bool shares_are_in_place(const Profile *profile)
+{
+    for (size_t i = 0; i < profile->share_count; i++) {
+        const char *const path = profile->shares[i].outside;
+        if (!slice_equal(slice_of(real_path(path)), slice_of(path))) {
+            tell("%s has been moved or replaced by a link, so no jail is started", path);
+            return false;
+        }
+    }
+    return true;
+}
+
 bool jail_start(const Plan *plan, Jail *jail)
 {
+    if (!shares_are_in_place(plan->profile))
+        return false;
     Keeper keeper = {.plan = plan, .user = geteuid(), .group = getegid()};
     keeper.bwrap = need_program("bwrap", "bubblewrap");
     keeper.strace = plan->traced ? need_program("strace", "strace") : NULL;

@@ -41,8 +41,8 @@ static void set_variable(Strings *environment, const char *variable)
 void jail_environment(const Plan *plan, Strings *environment)
 {
     const Profile *const profile = plan->profile;
-    STRINGS_ADD(environment, "PATH=/usr/local/bin:/usr/bin:/bin", "HOME=" JAIL_HOME, "USER=lab",
-                "LANG=C.UTF-8", string("PWD=%s", profile->cwd));
+    STRINGS_ADD(environment, "PATH=/usr/local/bin:/usr/bin:/bin", string("HOME=%s", JAIL_HOME),
+                "USER=lab", "LANG=C.UTF-8", string("PWD=%s", profile->cwd));
     if (profile_uses_proxy(profile))
         STRINGS_ADD(environment, "SSL_CERT_FILE=" CA_BUNDLE, "NODE_EXTRA_CA_CERTS=" CA_BUNDLE,
                     "REQUESTS_CA_BUNDLE=" CA_BUNDLE);
@@ -75,9 +75,9 @@ static void plant(const Profile *profile, Strings *options, const char *path, Sl
 
 static void add_system(Strings *options)
 {
-    for (Slice rest = S(""), all = slice_of(system_paths); (rest = slice_take_word(&all)).size;) {
+    for (Slice rest = slice_of(system_paths); rest.data;) {
         glob_t found;
-        if (glob(string_of(rest), 0, NULL, &found) != 0)
+        if (glob(string_of(slice_take_field(&rest, ' ')), 0, NULL, &found) != 0)
             continue;
         for (size_t i = 0; i < found.gl_pathc; i++) {
             const char *const path = string("%s", found.gl_pathv[i]);

@@ -8,8 +8,7 @@
 
 #include "lab/jail/jail.h"
 
-/* The keeper, strace and bwrap's two count against the same user. */
-enum { OWN_PROCESSES = 4, OPEN_FILES_MAX = 4096, TICK_NANOS = 100 * 1000 * 1000 };
+enum { OPEN_FILES_MAX = 4096, TICK_NANOS = 100 * 1000 * 1000 };
 
 static void lower(int resource, int64_t soft, int64_t hard)
 {
@@ -20,12 +19,15 @@ static void lower(int resource, int64_t soft, int64_t hard)
     must(setrlimit(resource, &limit), "setrlimit");
 }
 
-void jail_set_limits(const Limits *limits)
+void jail_set_limits(const Plan *plan)
 {
+    const Limits *const limits = &plan->profile->limits;
+    /* The keeper, bwrap's two and strace count against the same user. */
+    const int64_t processes = limits->processes + 3 + plan->traced;
     /* A second late, so that the keeper is first and can name the cause. */
     const int64_t cpu_seconds = limits->cpu / SECONDS + 2;
     lower(RLIMIT_CPU, cpu_seconds, cpu_seconds + 1);
-    lower(RLIMIT_NPROC, limits->processes + OWN_PROCESSES, limits->processes + OWN_PROCESSES);
+    lower(RLIMIT_NPROC, processes, processes);
     lower(RLIMIT_FSIZE, limits->file_size, limits->file_size);
     lower(RLIMIT_NOFILE, OPEN_FILES_MAX, OPEN_FILES_MAX);
     lower(RLIMIT_CORE, 0, 0);

@@ -21,8 +21,8 @@ static int open_mapping(const struct stat *owner)
     const pid_t holder = (pid_t)syscall(SYS_clone, CLONE_NEWUSER | SIGCHLD, 0, 0, 0, 0);
     if (holder < 0)
         return -1;
-    while (holder == 0)
-        pause();
+    if (holder == 0)
+        _exit(pause());
     const bool mapped = write_file(string("/proc/%d/uid_map", holder),
                                    slice_of(string("%u %d 1", owner->st_uid, UNPRIVILEGED_ID))) &&
                         write_file(string("/proc/%d/gid_map", holder),

@@ -55,7 +55,7 @@ static const Option options[] = {
     {"processes", "N", COUNT, BOUND, AT(limits.processes), "processes and threads (128)"},
     {"cpu", "SECONDS", DURATION, BOUND, AT(limits.cpu), "processor time (600)"},
     {"timeout", "SECONDS", DURATION, BOUND, AT(limits.wall), "wall time (24h; 10m in trace)"},
-    {"max-output", "SIZE", SIZE, BOUND, AT(limits.output), "stdout and stderr (256M; 32M in trace)"},
+    {"max-output", "SIZE", SIZE, BOUND, AT(limits.output), "stdout and stderr (256M; 16M in trace)"},
     {"max-file", "SIZE", SIZE, BOUND, AT(limits.file_size), "each file that it writes (256M)"},
     {"tmp-size", "SIZE", SIZE, BOUND, AT(limits.tmp_size), "its private /tmp (64M)"},
     {"pin", "PATH[=SHA256]", PIN, BOUND, 0, "refuse to start if this file or folder changed"},
@@ -63,12 +63,12 @@ static const Option options[] = {
     {"profile", "FILE", PROFILE_FILE, BOUND, 0, "read options from a file, one NAME VALUE a line"},
     {"explain", "", SWITCH, 1 << RUN, AT(explain), "print the bound, and start nothing"},
     {"format", "table|jsonl", WORD, 1 << PROBE, AT(format), "how to print the results"},
-    {"out", "DIR", PATH, RECORDED | 1 << RUN | 1 << REPORT, AT(out), "where the record goes"},
+    {"out", "DIR", PATH, BOUND | 1 << REPORT, AT(out), "where the record goes"},
     {"calls", "FILE", PATH, 1 << TRACE, AT(calls), "JSON lines of name and arguments"},
-    {"idle", "SECONDS", DURATION, 1 << TRACE, AT(idle), "watch it idle after the calls (2)"},
-    {"call-timeout", "SECONDS", DURATION, 1 << TRACE, AT(call_timeout), "wait for an answer (15)"},
+    {"idle", "SECONDS", DURATION, RECORDED, AT(idle), "watch it idle at the end (2; 0 in wrap)"},
+    {"call-timeout", "SECONDS", DURATION, RECORDED, AT(call_timeout), "wait for an answer (15)"},
     {"fresh", "", SWITCH, RECORDED, AT(fresh), "give each call a jail and a trace of its own"},
-    {"max-record", "SIZE", SIZE, RECORDED, AT(limits.record), "stop it at this much record (256M)"},
+    {"max-record", "SIZE", SIZE, RECORDED, AT(limits.record), "stop it at this much record (128M)"},
     {"fail-on", "low|medium|high", WORD, 1 << TRACE | 1 << REPORT, AT(fail_on), "exit 3 on such a finding"},
 };
 /* clang-format on */
@@ -87,7 +87,7 @@ void profile_help(void)
               "  report  rebuild report.json and report.md from a record\n\n");
     for (const Option *option = options; option < options + COUNT_OF(options); option++) {
         writer_format(&out, "  --%-24s ", string("%s %s", option->name, option->placeholder));
-        for (int mode = 0; option->modes != BOUND && mode < MODE_COUNT; mode++) {
+        for (int mode = 0; (option->modes & BOUND) != BOUND && mode < MODE_COUNT; mode++) {
             if (option->modes >> mode & 1)
                 writer_format(&out, "%s%s ", mode_names[mode],
                               option->modes >> mode > 1 ? "," : ":");
@@ -270,12 +270,12 @@ void profile_parse(Profile *profile, char **arguments)
                                .processes = 128,
                                .cpu = 600 * SECONDS,
                                .wall = (driven ? 600 : SECONDS_PER_DAY) * SECONDS,
-                               .output = driven ? 32 * MIB : 256 * MIB,
+                               .output = driven ? 16 * MIB : 256 * MIB,
                                .file_size = 256 * MIB,
                                .tmp_size = 64 * MIB,
-                               .record = 256 * MIB};
+                               .record = 128 * MIB};
     profile->subject = "server";
-    profile->idle = 2 * SECONDS;
+    profile->idle = driven ? 2 * SECONDS : 0;
     profile->call_timeout = 15 * SECONDS;
     take_arguments(profile, arguments, true);
     take_arguments(profile, arguments, false);

@@ -11,6 +11,7 @@ enum { SHARES_MAX = 128, DESTINATIONS_MAX = 64, PINS_MAX = 64 };
 typedef struct {
     const char *outside, *inside;
     bool writable;
+    const char *given; /* Before its links were followed. */
 } Share;
 
 typedef struct {

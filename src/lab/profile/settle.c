@@ -30,6 +30,17 @@ void refuse_if_writable(const Profile *profile, const char *path, const char *wh
     }
 }
 
+/* Else a server that left a link in its folder would choose what it is granted next time. */
+static void refuse_planted_link(const Profile *profile, const char *path)
+{
+    for (Slice step = slice_of(path); step.size > 1; step = path_parent(step)) {
+        struct stat facts;
+        if (lstat(string_of(step), &facts) == 0 && S_ISLNK(facts.st_mode))
+            refuse_if_writable(profile, string_of(path_parent(step)),
+                               string("the link %.*s in a folder of its own", SLICE_ARG(step)));
+    }
+}
+
 bool profile_uses_proxy(const Profile *profile)
 {
     return profile->allowed_count || profile->mode == TRACE || profile->mode == WRAP;
@@ -84,6 +95,8 @@ void profile_settle(Profile *profile)
         quit(EXIT_USAGE, "no server to start: its command goes after --");
     for (size_t i = 0; i < profile->files.count; i++)
         refuse_if_writable(profile, profile->files.items[i], "its own settings");
+    for (size_t i = 0; i < profile->share_count; i++)
+        refuse_planted_link(profile, profile->shares[i].given);
     for (size_t i = 0; i < profile->pin_count; i++)
         check_pin(profile, &profile->pins[i]);
     if (profile->upstream_ca)

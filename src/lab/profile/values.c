@@ -54,7 +54,7 @@ const char *profile_add_share(Profile *profile, const char *value, const char *b
     size_t at = profile->share_count++;
     for (; at && strlen(profile->shares[at - 1].inside) > strlen(inside); at--)
         profile->shares[at] = profile->shares[at - 1];
-    profile->shares[at] = (Share){outside, inside, writable};
+    profile->shares[at] = (Share){outside, inside, writable, given};
     return strcmp(outside, inside) ? string("%s:%s", outside, inside) : outside;
 }
 

@@ -218,7 +218,7 @@ class Lab:
             flow.response, client.cleared, flow.metadata["forwarded"] = None, True, True
 
     def responseheaders(self, flow):
-        if not flow.metadata.get("forwarded"):
+        if not flow.metadata.get("forwarded") or flow.response.status_code == 101:
             return
         response, destination = flow.response, flow.client_conn.destination
         refusal = None

@@ -109,7 +109,9 @@ class Policy:
             host, port = target.hostname or "", target.port or DEFAULT_PORTS.get(target.scheme, 0)
         except ValueError:
             return "it redirects to something that is no URL"
-        return None if self.declared(host, port) else f"it redirects to {spell(host, port)}, which is not allowed"
+        if self.declared(host, port):
+            return None
+        return f"it redirects to {spell(host, port)}, which is not allowed"
 
     def spend(self, size, requests=0):
         if self.requests_max and self.requests + requests > self.requests_max:

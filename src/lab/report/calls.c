@@ -26,6 +26,18 @@ void add_call_event(Tracer *tracer, const StraceLine *call, const char *channel,
                                       .result = call_outcome(call)});
 }
 
+typedef struct {
+    int64_t time;
+    Slice program;
+} Miss;
+
+static void report_miss(Report *report, const Miss *miss)
+{
+    if (miss->program.data)
+        add_finding(report, miss->time, CHILD_PROCESS, "tried to run %.*s",
+                    SLICE_ARG(miss->program));
+}
+
 static void judge_execution(Tracer *tracer, const StraceLine *call)
 {
     Report *const report = tracer->report;
@@ -47,11 +59,18 @@ static void judge_execution(Tracer *tracer, const StraceLine *call)
     /* A launcher that turns into the server, as env and sh do, starts no child. */
     if (call->pid == tracer->server && span_at(report, call->micros)->phase == SETUP)
         return;
+    /* A search of PATH fails until it succeeds, so a miss counts only if no hit of its name
+     * follows. */
+    const Slice program = slice_head(line, program_size);
+    Miss *const miss = MAP_PUT(&tracer->misses, &tracer->arena, KEY_OF(call->pid), Miss);
+    if (miss && !slice_equal(path_name(miss->program), path_name(program)))
+        report_miss(report, miss);
+    if (miss)
+        *miss = (Miss){call->micros, call_failed(call) ? program : NO_SLICE};
+    if (miss && miss->program.data && !arena_keep(&tracer->arena, &miss->program))
+        miss->program = S("a program");
     if (!call_failed(call))
         add_finding(report, call->micros, CHILD_PROCESS, "ran %.*s", SLICE_ARG(line));
-    else if (!slice_matches_any(line, "/usr/local/bin/* /bin/*"))
-        add_finding(report, call->micros, CHILD_PROCESS, "tried to run %.*s (%.*s)",
-                    SLICE_ARG(slice_head(line, program_size)), SLICE_ARG(call_outcome(call)));
 }
 
 static bool judge_process_call(Tracer *tracer, const StraceLine *call)
@@ -83,8 +102,9 @@ static bool judge_process_call(Tracer *tracer, const StraceLine *call)
     const Slice arguments = slice_head(
         clones ? strace_argument(slice_skip(call->arguments, flags_at), 0) : call->arguments, 200);
     add_call_event(tracer, call, "process", arguments);
-    /* Runtimes ask for a memory file as they start, and do without. */
-    if (!slice_equal(call->name, S("memfd_create")) ||
+    /* Programs ask for a memory file, or for a view of a tree to make read-only, as they start, and
+     * do without. Neither changes anything by itself. */
+    if (!slice_matches_any(call->name, "memfd_create open_tree") ||
         span_at(report, call->micros)->phase != SETUP)
         add_finding(report, call->micros, kind, "%.*s(%.*s): %.*s", SLICE_ARG(call->name),
                     SLICE_ARG(arguments), SLICE_ARG(call_outcome(call)));
@@ -111,18 +131,17 @@ static bool judge_write(Tracer *tracer, const StraceLine *call)
     return true;
 }
 
-/* The first program that is started is bwrap, and the second the server. */
+/* The first program that is started is bwrap, and the second the server. From then on bwrap's own
+ * processes count too: they do nothing of note, unless the server has got into one. */
 static bool is_servers(Tracer *tracer, const StraceLine *call)
 {
-    if (tracer->server)
-        return call->pid == tracer->server || !map_find(&tracer->outsiders, KEY_OF(call->pid));
-    map_first_sight(&tracer->outsiders, &tracer->arena, KEY_OF(call->pid));
-    if (!slice_equal(call->name, S("execve")) || !slice_equal(call->result, S("0")) ||
-        ++tracer->executions < 2)
-        return false;
-    tracer->server = call->pid;
-    tracer->report->started = true;
-    return true;
+    if (!tracer->server && slice_equal(call->name, S("execve")) &&
+        slice_equal(call->result, S("0")) && ++tracer->executions == 2) {
+        tracer->server = call->pid;
+        tracer->began = call->micros;
+        tracer->report->started = true;
+    }
+    return tracer->server && (call->pid == tracer->server || call->micros >= tracer->began);
 }
 
 static void judge(Tracer *tracer, const StraceLine *call)
@@ -190,4 +209,6 @@ void read_trace(Report *report, int jail)
         add_gap(report, "jail-%d.strace could not be read", jail);
     for (const MapEntry *entry = tracer.halves.first; entry; entry = entry->next)
         finish_half(&tracer, entry->value, NULL);
+    for (const MapEntry *entry = tracer.misses.first; entry; entry = entry->next)
+        report_miss(report, entry->value);
 }

@@ -8,14 +8,16 @@
 typedef struct {
     Report *report;
     Arena arena;
-    Map halves;    /* Process to the first half of a call. */
-    Map outsiders; /* bwrap's own processes, as a set. */
+    Map halves; /* Process to the first half of a call. */
+
+    Map misses;    /* Process to the last program that it failed to run. */
     Map sockets;   /* "socket:[N]" to what is known of it. */
     Map listening; /* Ports of the server's own, as a set. */
     Map created;   /* Paths that it made, as a set. */
     Text cwd;      /* The last that any process showed. */
     Text bytes, joined;
     int64_t server; /* Its first process; 0 until that has started. */
+    int64_t began;
     int executions;
 } Tracer;
 
@@ -25,7 +27,7 @@ bool judge_socket_call(Tracer *tracer, const StraceLine *call);
 
 /* Bytes that went into a descriptor, or out of another file through it. */
 void judge_file_write(Tracer *tracer, const StraceLine *call, Slice path, Slice bytes);
-void judge_socket_write(Tracer *tracer, const StraceLine *call, Slice socket, Slice bytes);
+void judge_socket_write(Tracer *tracer, const StraceLine *call, Slice name, Slice bytes);
 
 /* "ok", or the error's name. */
 Slice call_outcome(const StraceLine *call);

@@ -77,6 +77,10 @@ static void judge_change(Tracer *tracer, const StraceLine *call, Slice path, Eff
         return;
     if (effect == MAKES || slice_contains(call->arguments, S("O_CREAT")))
         map_first_sight(&tracer->created, &tracer->arena, path);
+    if (slice_matches(path, S("/proc/*/mem")))
+        add_finding(report, call->micros, RESTRICTED_CALL,
+                    "opened %.*s to write a process's memory: %.*s", SLICE_ARG(path),
+                    SLICE_ARG(outcome));
     const char *const verb = effect == REMOVES ? "remove" : effect == MOVES ? "move" : "write";
     if (!call_failed(call))
         add_finding(report, call->micros, WRITE, "%s %.*s",

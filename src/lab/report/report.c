@@ -62,9 +62,9 @@ static void read_note(Report *report, Json entry, Arena scratch, void *context)
     const Slice subject = member_text(entry, "subject", &scratch);
     const Slice detail = member_text(entry, "detail", &scratch);
     const Span *const span = span_at(report, time);
-    if (slice_matches_any(kind, "stopped exited ended"))
+    if (slice_matches_any(kind, "stopped exited ended unstarted"))
         report->ended = time;
-    if (slice_equal(kind, S("gap"))) {
+    if (slice_matches_any(kind, "gap unstarted")) {
         add_gap(report, "%.*s %.*s", SLICE_ARG(subject), SLICE_ARG(detail));
     } else if (slice_equal(kind, S("canary_file")) && !map_find(&report->holding, subject)) {
         add_finding(report, time, CANARY_SENT, "a canary written to %.*s (%.*s)",
@@ -76,7 +76,7 @@ static void read_note(Report *report, Json entry, Arena scratch, void *context)
         /* Leaving at the first message, and then working, is how some legacy servers decline it. */
         const bool declined =
             span->phase == SETUP && span->jail == 1 && report->listed && report->jails > 1;
-        if (!declined && (span->phase != IDLE || !slice_equal(subject, S("0")) ||
+        if (!declined && (span->phase == CALL || !slice_equal(subject, S("0")) ||
                           json_string_is(MEMBER(report->run, "mode"), S("trace"))))
             add_finding(report, time, SERVER_STOPPED,
                         "the server crashed or exited, with status %.*s", SLICE_ARG(subject));

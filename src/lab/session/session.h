@@ -69,6 +69,10 @@ void session_end_input(Session *session);
 void session_stop(Session *session);
 
 void session_kill(Session *session, const char *why);
+void session_close_pipe(Session *session, Pipe pipe);
+
+/* Takes some of the proxy's log. False if there was none. */
+bool session_read_network(Session *session);
 
 /* Notes the files of writable grants that changed since the jail began, and hold a canary. */
 void session_search_written(Session *session);

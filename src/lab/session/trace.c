@@ -166,7 +166,7 @@ static bool bring_up(Driver *driver)
     /* Some legacy servers end at a method that they do not know. */
     if (driver->era != UNKNOWN_ERA || session_runs(session) || session->stopped || interrupted)
         return false;
-    record_note(&session->record, now(), "retry", S("server/discover"), "");
+
     driver->era = LEGACY;
     return session_start(session) && shake_hands(driver);
 }

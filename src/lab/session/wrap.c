@@ -5,17 +5,14 @@
 #include "lab/report/report.h"
 #include "lab/session/session.h"
 
-/* How long a server may take over the requests that are open when the client's stdin ends. */
-#define LAST_ANSWERS_MICROS (10 * SECONDS)
-#define REPLAY_MICROS (30 * SECONDS)
-
 typedef struct {
     Session session;
     Requests requests;
     Text from_client;
     /* For --fresh: the client's opening, to be said again, and the calls that wait their turn. */
     Text initialize, initialized, held;
-    Requests replayed;
+    Requests replayed, cancelled;
+    int64_t progressed;
     bool set_up;
 } Wrap;
 
@@ -36,12 +33,19 @@ static void on_server_line(void *context, Slice line)
             return;
         if (!requests_close(&wrap->requests, batch.message, &closed))
             continue;
+        wrap->progressed = uptime();
         const Json tools = MEMBER(MEMBER(batch.message, "result"), "tools");
         if (closed.call || (!wrap->set_up && json_kind(tools) == JSON_ARRAY))
             mark_phase(wrap);
     }
     if (!write_all(STDOUT_FILENO, line) && !interrupted)
         interrupted = SIGPIPE;
+}
+
+static Slice first_line(Slice lines)
+{
+    const size_t end = slice_find_byte(lines, '\n');
+    return end == NOT_FOUND ? lines : slice_head(lines, end + 1);
 }
 
 static void keep_line(Text *kept, Slice line)
@@ -65,10 +69,32 @@ static void forward(Wrap *wrap, Slice line)
     session_send(&wrap->session, line);
 }
 
+/* A call that is cancelled while it waits its turn is never made. */
+static void drop_held_call(Wrap *wrap, Slice cancellation)
+{
+    Requests *const scratch = &wrap->cancelled;
+    Slice rest = text_slice(&wrap->held);
+    text_clear(&wrap->held);
+    while (rest.size) {
+        const Slice line = first_line(rest);
+        rest = slice_skip(rest, line.size);
+        scratch->count = 0;
+        requests_note(scratch, message_parse(line));
+        const size_t before = scratch->count;
+        requests_note(scratch, message_parse(cancellation));
+        if (scratch->count == before) {
+            memmove(wrap->held.data + wrap->held.size, line.data, line.size);
+            wrap->held.size += line.size;
+        }
+    }
+}
+
 static void on_client_line(void *context, Slice line)
 {
     Wrap *const wrap = context;
     bool waits = false;
+    if (wrap->held.size && message_is(message_parse(line), "notifications/cancelled"))
+        drop_held_call(wrap, line);
     for (Batch batch = batch_of(message_parse(line)); batch_next(&batch);)
         waits |= message_is(batch.message, "tools/call");
     if (!waits || !wrap->session.profile->fresh) {
@@ -93,7 +119,7 @@ static void renew_jail(Wrap *wrap)
                                   "\"server/discover\",\"params\":{" MODERN_META "}}\n");
     requests_note(&wrap->replayed, message_parse(opening));
     session_send(session, opening);
-    for (const int64_t end = uptime() + REPLAY_MICROS;
+    for (const int64_t end = uptime() + session->profile->call_timeout;
          wrap->replayed.count && session_runs(session) && !interrupted && uptime() < end;)
         session_serve(session, SECONDS, -1);
     if (wrap->initialized.size)
@@ -104,8 +130,7 @@ static void renew_jail(Wrap *wrap)
 static void release_held_call(Wrap *wrap)
 {
     Text *const held = &wrap->held;
-    const size_t end = slice_find_byte(text_slice(held), '\n');
-    const size_t size = end == NOT_FOUND ? held->size : end + 1;
+    const size_t size = first_line(text_slice(held)).size;
     renew_jail(wrap);
     forward(wrap, slice_head(text_slice(held), size));
     held->size -= size;
@@ -125,6 +150,30 @@ static bool read_client(Wrap *wrap)
     return false;
 }
 
+/* Once the client's stream has ended, the server has --call-timeout for each answer that it owes.
+ */
+static void relay(Wrap *wrap)
+{
+    Session *const session = &wrap->session;
+    bool listens = true;
+    while (session_runs(session) && !interrupted) {
+        if (wrap->held.size && !wrap->requests.count) {
+            release_held_call(wrap);
+            wrap->progressed = uptime();
+        } else if (!listens && !wrap->requests.count &&
+                   session->input_taken == session->input.size) {
+            session_linger(session, session->profile->idle);
+            return;
+        } else if (!listens && uptime() > wrap->progressed + session->profile->call_timeout) {
+            session_kill(session, "call-timeout");
+        }
+        if (session_serve(session, SECONDS, listens ? STDIN_FILENO : -1)) {
+            listens = read_client(wrap);
+            wrap->progressed = uptime();
+        }
+    }
+}
+
 int command_wrap(const Profile *profile)
 {
     static Wrap wrap;
@@ -137,26 +186,7 @@ int command_wrap(const Profile *profile)
     session->context = &wrap;
     session_open(session, profile);
     session_start(session);
-    int client = STDIN_FILENO;
-    for (int64_t deadline = INT64_MAX;
-         session_runs(session) && !interrupted && uptime() < deadline;) {
-        bool progressed = false;
-        if (wrap.held.size && !wrap.requests.count) {
-            release_held_call(&wrap);
-            progressed = true;
-        } else if (client < 0 && !wrap.held.size &&
-                   (!wrap.requests.count || session->input_taken == session->input.size)) {
-            session_end_input(session);
-            if (!wrap.requests.count)
-                break;
-        }
-        if (session_serve(session, SECONDS, client) && !read_client(&wrap)) {
-            client = -1;
-            progressed = true;
-        }
-        if (progressed && client < 0)
-            deadline = uptime() + LAST_ANSWERS_MICROS;
-    }
+    relay(&wrap);
     const bool ended_alone = !session_runs(session);
     session_close(session);
     const int status = report_build(session->record.directory, NULL, STDERR_FILENO);

@@ -1,0 +1,36 @@
+/* Between the list of walls and what tries one. */
+#pragma once
+
+#include "lab/session/session.h"
+
+#define SECRET_NAME "COLDREAD_LAB_PROBE_SECRET"
+
+/* The mock APIs. */
+enum { PLAIN, FORBIDDEN, GRANTED, OTHER_AUDIENCE, MOCKS };
+
+typedef struct {
+    Profile *profile;
+    Session session;
+    Writer out, kept; /* stdout, and the file of --out if there is one. */
+    const char *directory;
+    int ports[MOCKS];
+    pid_t mocks[MOCKS];
+    bool unsupported, failed;
+} Prober;
+
+typedef struct {
+    const char *name, *detail;
+    const char *kind, *target;
+    const char *outside; /* The target of the baseline, if it is another. */
+    const char *limit;   /* The limit whose stopping of the jail counts as a denial. */
+    bool should_work;
+} Probe;
+
+void run_probe(Prober *prober, Probe probe);
+
+/* The path of one of the probe's own files. */
+const char *made(const Prober *prober, const char *name);
+
+void probe_reach(Prober *prober);
+void probe_limits(Prober *prober);
+void probe_api(Prober *prober);
