@@ -115,6 +115,9 @@ def journals():
                     SYSLOG_IDENTIFIER="sshd", _COMM="sshd", _EXE="/usr/sbin/sshd", _TRANSPORT="syslog")
         journal.add(2, "long " * 120, PRIORITY=3, _SYSTEMD_UNIT="cron.service", _HOSTNAME="host")
         yield bytes(journal.bytes())
+    unkeyed = bytearray(journal.bytes())
+    unkeyed[12] &= ~4
+    yield bytes(unkeyed)
 
 
 def streams():
@@ -170,7 +173,16 @@ def made(work, host):
     database, logged = databases(work)
     layouts = test_accounting.LAYOUTS
     archives = list(tars(work))
+    title = b"mysql\0-psynthetic".hex().upper()
+    audit = (f'type=EXECVE msg=audit(1.000:2): argc=3 a0="sshpass" a1="-p" a2_len=4 a2[0]=4142\n'
+             f"type=PROCTITLE msg=audit(1.000:2): proctitle={title}\n"
+             f"type=USER_CMD msg=audit(1.000:3): msg='cmd={title} res=success'\n").encode()
     return {
+        "audit": [audit],
+        "secret_text": audit.splitlines(),
+        "secret_lines": [audit],
+        "ssh_key": [f'command="echo \\"a\\"",no-pty {plant.key_line("user1")}'.encode()],
+        "web_script": [b"<?php $a = <<<END\n$_GET[c]\nEND;\nsystem($a); ?>"],
         "masks": [b'{"Config":{"Env":["A=b","C=d\\"e"]},"env":["F=g"]}'],
         "content": [pathlib.Path(harness.program()[0]).read_bytes()[:1024], b"\1\0\0\2" + b"\xff" * 16],
         "zone": [pathlib.Path("/usr/share/zoneinfo/Europe/Berlin").read_bytes()],
