@@ -1,0 +1,203 @@
+"""The jobs. Each is given an empty live host, and a divisor of its workload: 1, or 10 for a tenth."""
+import collections
+import dataclasses
+import json
+import os
+import shlex
+import typing
+
+import harness
+import workloads
+from debian import TREE
+from harness import Answer, epoch, same
+from live import command
+
+JOBS = []
+CHANGED = "/usr/sbin/adduser"
+SERVER = harness.REPOSITORY / "build/clients/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"
+
+
+@dataclasses.dataclass
+class Contest:
+    ours: list
+    peer: list
+    agree: typing.Callable  # Given what each printed, fails unless they tell the same.
+    units: int
+
+
+def job(title, workload, peer, target, unit, scales=True):
+    def register(prepare):
+        JOBS.append({"name": prepare.__name__, "prepare": prepare, "title": title, "workload": workload,
+                     "peer": peer, "target": target, "unit": unit, "scales": scales})
+    return register
+
+
+def coldread(root, *arguments):
+    return [*harness.program(), "--root", root, *arguments]
+
+
+def as_json(root, *arguments):
+    return coldread(root, *arguments, "--format", "jsonl")
+
+
+def lines(output):
+    return os.fsdecode(output).splitlines()
+
+
+def same_items(ours, theirs, at_least):
+    ours, theirs = collections.Counter(ours), collections.Counter(theirs)
+    same(list(ours - theirs)[:3], list(theirs - ours)[:3])
+    assert sum(ours.values()) >= at_least, f"only {sum(ours.values())} of {at_least} were compared"
+
+
+def start_servers(host, count):
+    """Each has five sockets: a listener, a connection to it, and one each of UDP, IPv6 and Unix."""
+    for port in range(10000, 10000 + count):
+        host.start("/usr/sbin/server", "listen", port, "connect", port, "udp", port, "listen6", port,
+                   "unix", f"/tmp/{port}.sock")
+
+
+@job("`processes`", "2,000 processes", "`ps -eo pid,ppid,user,lstart,rss,args`", 0.7, "process")
+def processes(host, divisor):
+    def agree(ours, theirs):
+        rows = [line.split(None, 9) for line in lines(theirs) if "/usr/sbin/server" in line]
+        same_items(Answer(ours).where(name="server").column("pid", "ppid", "user", "cmdline"),
+                   [(int(row[0]), int(row[1]), row[2], row[9]) for row in rows], count)
+
+    count = 2000 // divisor
+    start_servers(host, count)
+    return Contest(as_json(host.root, "processes"), ["ps", "-eo", "pid,ppid,user,lstart,rss,args"], agree, count)
+
+
+@job("`connections`", "those, with 10,000 sockets", "`ss -anp`", 1.0, "socket")
+def connections(host, divisor):
+    def agree(ours, theirs):
+        rows = [line.split() for line in lines(theirs) if "pid=" in line and '"server"' in line]
+        same_items([(r["protocol"].rstrip("6"), str(r["local_port"] or r["local_address"]), r["pid"])
+                    for r in Answer(ours).where(process="server")],
+                   [(row[0].replace("u_str", "unix"), row[4].rsplit(":", 1)[-1],
+                     int(row[-1].split("pid=")[1].split(",")[0])) for row in rows], count)
+
+    count = 10000 // divisor
+    start_servers(host, count // 5)
+    return Contest(as_json(host.root, "connections"), [command("ss"), "-anp"], agree, count)
+
+
+@job("`logins --summary`", "500 MB auth log", "`grep` piped to `awk`", 0.7, "MB")
+def logins(host, divisor):
+    def agree(ours, theirs):
+        same_items(Answer(ours).column("address", "accepted", "failed"),
+                   [(a, int(b), int(c)) for a, b, c in map(str.split, lines(theirs))], len(workloads.ADDRESSES))
+
+    root = workloads.auth_log(500 // divisor)
+    count = ('$6 == "Failed" { seen[$(NF - 3)]; failed[$(NF - 3)]++ } '
+             '$6 == "Accepted" { seen[$11]; accepted[$11]++ } '
+             "END { for (a in seen) print a, accepted[a] + 0, failed[a] + 0 }")
+    log = shlex.quote(str(root / "var/log/auth.log"))
+    return Contest(as_json(root, "logins", "--summary"),
+                   ["sh", "-c", f"grep -E 'Failed|Accepted' {log} | awk '{count}'"], agree, 500 // divisor)
+
+
+@job("`journal`, as JSON lines", "500,000 entries", "`journalctl -o json`, the same fields", 0.2, "1,000 entries")
+def journal(host, divisor):
+    fields = {"host": "_HOSTNAME", "identifier": "SYSLOG_IDENTIFIER", "pid": "_PID", "uid": "_UID", "exe": "_EXE",
+              "unit": "_SYSTEMD_UNIT", "user_unit": "_SYSTEMD_USER_UNIT", "about_unit": "UNIT",
+              "transport": "_TRANSPORT", "priority": "PRIORITY", "message": "MESSAGE"}
+
+    def agree(ours, theirs):
+        same((ours.count(b"\n"), theirs.count(b"\n")), (count, count))
+        for record, entry in zip(map(json.loads, lines(ours)), map(json.loads, lines(theirs))):
+            same([round(epoch(record["time"]) * 1e6), *(str(record[name]) for name in fields)],
+                 [int(entry["__REALTIME_TIMESTAMP"]), *(str(entry.get(name)) for name in fields.values())])
+
+    count = 500000 // divisor
+    root = workloads.journal(count)
+    return Contest(as_json(root, "journal"), ["journalctl", "-D", root / "var/log/journal", "-o", "json",
+                                              "--output-fields", ",".join(fields.values())], agree, count // 1000)
+
+
+def debian_tree(host, divisor):
+    """Under an overlay, with one program changed, so that there is something to agree on."""
+    changes = host.root.parent / "changes"
+    for name in ("upper", "work"):
+        (changes / name).mkdir(parents=True)
+    lower = TREE.resolve() if divisor == 1 else workloads.debian_part(divisor)
+    host.mount("/tree", "-t", "overlay", "overlay", "-o",
+               f"lowerdir={lower},upperdir={changes}/upper,workdir={changes}/work,xino=on")
+    root = host.root / "tree"
+    with open(root / CHANGED.lstrip("/"), "ab") as program:
+        program.write(b"\0")
+    return root, sum(len(directories) + len(files) for _, directories, files in os.walk(root))
+
+
+def changed_by_dpkg(output):
+    return [line.split(None, 1)[1].removeprefix("c ") for line in lines(output) if line[2] == "5"]
+
+
+@job("`packages --verify`", "a Debian server tree", "`dpkg --verify`", 0.8, "file")
+def packages(host, divisor):
+    def agree(ours, theirs):
+        same_items([r["path"] for r in Answer(ours).where(type="package_file") if "contents" in (r["changes"] or [])],
+                   changed_by_dpkg(theirs), 1)
+
+    root, files = debian_tree(host, divisor)
+    return Contest(as_json(root, "packages", "--verify"), ["dpkg", "--root", root, "--verify"], agree, files)
+
+
+@job("`info`", "500 MB file", "`openssl dgst -sha256`", 1.15, "MB")
+def info(host, divisor):
+    root = workloads.large_file(500 // divisor)
+    return Contest(as_json(root, "info", "/srv/large"), ["openssl", "dgst", "-sha256", root / "srv/large"],
+                   lambda ours, theirs: same(Answer(ours).one()["sha256"], theirs.split()[-1].decode()),
+                   500 // divisor)
+
+
+@job("`sweep --format bodyfile`", "that tree", "`find -printf`, the same fields", 1.0, "file")
+def sweep(host, divisor):
+    def facts(output):
+        rows = [line.split("|") for line in lines(output)]
+        return [(row[2], row[3][-9:], *row[4:7], *(time.split(".")[0] for time in row[8:10])) for row in rows]
+
+    root, files = debian_tree(host, divisor)
+    return Contest(coldread(root, "sweep", "--format", "bodyfile"),
+                   ["find", root, "-printf", r"0|/%P -> %l|%i|%M|%U|%G|%s|%A@|%T@|%C@|0\n"],
+                   lambda ours, theirs: same_items(facts(ours), facts(theirs), files), files)
+
+
+@job("`triage`", "that tree", "`dpkg --verify`", 0.5, "file")
+def triage(host, divisor):
+    def agree(ours, theirs):
+        assert CHANGED in changed_by_dpkg(theirs)
+        assert any(CHANGED in json.dumps(finding) for finding in Answer(ours).where(type="finding")), ours[-2000:]
+
+    root, files = debian_tree(host, divisor)
+    return Contest(as_json(root, "triage"), ["dpkg", "--root", root, "--verify"], agree, files)
+
+
+@job("`mcp`, start to first tool list", "", "the official filesystem server", 0.02, "start", scales=False)
+def mcp(host, divisor):
+    def served(server):
+        return ["sh", "-c", f"exec {shlex.join(map(str, server))} <{shlex.quote(str(requests))}"]
+
+    def agree(*outputs):
+        for output in outputs:
+            greeting, listing = (json.loads(line)["result"] for line in lines(output))
+            same(greeting["protocolVersion"], hello["protocolVersion"])
+            assert len(listing["tools"]) > 10 and all(tool["inputSchema"] for tool in listing["tools"])
+
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+    requests = host.root.parent / "requests"
+    requests.write_text("".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in [
+        {"id": 1, "method": "initialize", "params": hello}, {"method": "notifications/initialized"},
+        {"id": 2, "method": "tools/list"}]))
+    return Contest(served(coldread(host.root, "mcp")), served(["node", SERVER, host.root]), agree, 1)
+
+
+def streaming_commands():
+    """For their memory alone: what is read, and the call."""
+    log, entries = workloads.auth_log(50), workloads.journal(500000)
+    return [("`logins`, 50 MB auth log", coldread(log, "logins")),
+            ("`logins --summary`, 500,000 records of btmp", coldread(workloads.btmp(500000), "logins", "--summary")),
+            ("`logins --summary`, that journal", coldread(entries, "logins", "--summary")),
+            ("`search`, 500 MB auth log", coldread(workloads.auth_log(500), "search", "Accepted", "/var/log")),
+            ("`sweep`, that tree", coldread(TREE.resolve(), "sweep"))]

@@ -1,0 +1,163 @@
+"""What the benchmark reads. Each is made once, from a fixed seed, and kept under build/bench."""
+import datetime
+import functools
+import itertools
+import os
+import random
+import shutil
+import struct
+
+from debian import TREE
+from harness import REPOSITORY, place, write
+from journal_writer import write_with_systemd
+
+KEPT = REPOSITORY / "build" / "bench"
+ADDRESSES = [f"{network}.{n}" for network in ("192.0.2", "198.51.100", "203.0.113") for n in range(1, 255)]
+GUESSED_NAMES = "admin test oracle ubuntu git user ftpuser deploy guest pi".split()
+
+
+def kept(make):
+    """Turns a function that fills a root into one that gives that root."""
+    @functools.wraps(make)
+    def root_of(size):
+        root = KEPT / f"{make.__name__}-{size}"
+        if not root.exists():
+            unfinished = root.with_name(root.name + ".part")
+            shutil.rmtree(unfinished, ignore_errors=True)
+            write(unfinished, "/etc/passwd", "root:x:0:0::/root:/bin/sh\n")
+            make(unfinished, size)
+            unfinished.rename(root)
+        return root
+    return root_of
+
+
+def visit(noise):
+    """The program and the messages of one visit to a server that faces the Internet. Most are guesses."""
+    address, kind = noise.choice(ADDRESSES), noise.random()
+    client = f"{address} port {noise.randrange(32768, 61000)}"
+    refusal = f"pam_unix(sshd:auth): authentication failure; logname= uid=0 euid=0 tty=ssh ruser= rhost={address}"
+    goodbye = f"Received disconnect from {client}:11: Bye Bye [preauth]"
+    if kind < 0.45:
+        return "sshd", [f"{refusal}  user=root", f"Failed password for root from {client} ssh2", goodbye,
+                        f"Disconnected from authenticating user root {client} [preauth]"]
+    if kind < 0.8:
+        name = noise.choice(GUESSED_NAMES)
+        return "sshd", [f"Invalid user {name} from {client}", "pam_unix(sshd:auth): check pass; user unknown",
+                        refusal, f"Failed password for invalid user {name} from {client} ssh2", goodbye,
+                        f"Disconnected from invalid user {name} {client} [preauth]"]
+    if kind < 0.92:
+        return "sshd", [f"Connection closed by {client} [preauth]"]
+    if kind < 0.98:
+        return "CRON", ["pam_unix(cron:session): session opened for user root(uid=0) by (uid=0)",
+                        "pam_unix(cron:session): session closed for user root"]
+    return "sshd", [f"Accepted publickey for user1 from {client} ssh2: ED25519 SHA256:{'A' * 43}",
+                    "pam_unix(sshd:session): session opened for user user1(uid=1000) by (uid=0)",
+                    "pam_unix(sshd:session): session closed for user user1"]
+
+
+@kept
+def auth_log(root, megabytes):
+    """In the traditional form, which has no year. A visit comes each second, from before a New Year."""
+    noise = random.Random(1)
+    place(root, "/etc/localtime").write_bytes(open("/usr/share/zoneinfo/Europe/Berlin", "rb").read())
+    path, size = place(root, "/var/log/auth.log"), 0
+    with open(path, "w") as log:
+        for second in itertools.count():
+            now = datetime.datetime(2023, 12, 31) + datetime.timedelta(seconds=second)
+            program, messages = visit(noise)
+            head = f"{now.ctime()[4:19]} web-01 {program}[{1000 + second}]: "
+            size += log.write("".join(f"{head}{message}\n" for message in messages))
+            if size >= megabytes * 10**6:
+                break
+    os.utime(path, (now.replace(tzinfo=datetime.timezone.utc).timestamp(),) * 2)
+
+
+def journal_entries(count):
+    noise = random.Random(2)
+    programs = {"sshd": ("/usr/sbin/sshd", "ssh.service"), "CRON": ("/usr/sbin/cron", "cron.service"),
+                "app": ("/opt/app/bin/app", "app.service"), "systemd": ("/usr/lib/systemd/systemd", "init.scope")}
+    made = 0
+    for pid in itertools.count(1000):
+        kind, about = noise.random(), {}
+        if kind < 0.2:
+            program, messages = visit(noise)
+        elif kind < 0.8:
+            program, pid = "app", 700
+            messages = [f'level=info msg="request served" method=GET path=/api/orders/{noise.randrange(10**6)} '
+                        f"status=200 client={noise.choice(ADDRESSES)} took={noise.randrange(900)}ms"]
+        else:
+            about = {"UNIT": f"job{noise.randrange(40)}.service"}
+            program, pid = "systemd", 1
+            messages = [f"Starting {about['UNIT']} - Periodic job...", f"{about['UNIT']}: Deactivated successfully."]
+        exe, unit = programs[program]
+        for message in messages[:count - made]:
+            made += 1
+            yield made * 50000, {
+                "MESSAGE": message, "PRIORITY": 6, "SYSLOG_FACILITY": 3, "SYSLOG_IDENTIFIER": program, "_PID": pid,
+                "_UID": 0, "_GID": 0, "_COMM": program, "_EXE": exe, "_CMDLINE": exe, "_SYSTEMD_UNIT": unit,
+                "_SYSTEMD_CGROUP": f"/system.slice/{unit}", "_SYSTEMD_SLICE": "system.slice", "_HOSTNAME": "web-01",
+                "_TRANSPORT": "syslog", "_MACHINE_ID": "2" * 32, "_CAP_EFFECTIVE": "1ffffffffff", **about}
+        if made == count:
+            return
+
+
+@kept
+def journal(root, count):
+    """Written by systemd itself, in files of 100,000 entries."""
+    entries = journal_entries(count)
+    for first in range(0, count, 100000):
+        write_with_systemd(place(root, f"/var/log/journal/{'2' * 32}/system-{first}.journal"),
+                           itertools.islice(entries, 100000), compact=True)
+
+
+@kept
+def large_file(root, megabytes):
+    noise = random.Random(3)
+    with open(place(root, "/srv/large"), "wb") as file:
+        file.writelines(noise.randbytes(10**6) for _ in range(megabytes))
+
+
+@kept
+def btmp(root, count):
+    """Failed logins, one a second."""
+    noise = random.Random(4)
+    with open(place(root, "/var/log/btmp"), "wb") as file:
+        file.writelines(struct.pack("<h2xi32s4s32s256s4xiii36x", 6, 1000 + n, b"ssh:notty", b"", b"root",
+                                    noise.choice(ADDRESSES).encode(), 0, 1700000000 + n, 0) for n in range(count))
+
+
+def packages_of(tree):
+    """Each package's stanza, its files in dpkg's database, and the regular files that it installed."""
+    info = tree / "var/lib/dpkg/info"
+    for stanza in (tree / "var/lib/dpkg/status").read_text().strip().split("\n\n"):
+        name = stanza.split()[1]
+        listing = next(itertools.chain(info.glob(f"{name}.list"), info.glob(f"{name}:*.list")))
+        paths = [tree / line.lstrip("/") for line in listing.read_text().splitlines()]
+        yield stanza, [path for path in (listing, listing.with_suffix(".md5sums")) if path.exists()], paths
+
+
+@kept
+def debian_part(root, divisor):
+    """Those packages of the Debian tree that make up one part in `divisor` of its files and of its bytes."""
+    def weight(paths):
+        return len(paths), sum(path.lstat().st_size for path in paths if os.path.lexists(path))
+
+    packages = list(packages_of(TREE))
+    files, size = (total // divisor for total in weight([path for *_, paths in packages for path in paths]))
+    stanzas = []
+    for link in filter(os.path.islink, TREE.iterdir()):
+        if not os.readlink(link).startswith("/") and link.is_dir():
+            (root / os.readlink(link)).mkdir(parents=True, exist_ok=True)
+            (root / link.name).symlink_to(os.readlink(link))
+    for stanza, database, paths in packages:
+        count, length = weight(paths)
+        if count > files or length > size:
+            continue
+        files, size = files - count, size - length
+        stanzas.append(stanza + "\n\n")
+        for path in database + paths:
+            copy = root / path.relative_to(TREE)
+            if os.path.lexists(path) and not os.path.lexists(copy) and (path.is_symlink() or path.is_file()):
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(path, copy, follow_symlinks=False)
+    write(root, "/var/lib/dpkg/status", "".join(stanzas))
