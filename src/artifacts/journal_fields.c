@@ -1,6 +1,7 @@
 #include "artifacts/journal_fields.h"
 
 #include "base/cursor.h"
+#include "base/quick.h"
 #include "host/stream.h"
 
 enum {
@@ -96,7 +97,7 @@ static void report(JournalFields *fields, Status status, const char *what)
                      status == ERR_MEMORY ? "; run again with a larger --memory" : "");
 }
 
-static CachedData *slot_for(const JournalFields *fields, uint64_t offset)
+ALWAYS_INLINE CachedData *slot_for(const JournalFields *fields, uint64_t offset)
 {
     const uint64_t mixed = (offset + fields->file->serial) * UINT64_C(0x9e3779b97f4a7c15);
     return &fields->cache[mixed >> 40 & fields->cache_mask];
@@ -115,12 +116,8 @@ static void remember(JournalFields *fields, uint64_t offset, JournalField field,
     memcpy(slot->value, start.data, start.size);
 }
 
-/* NULL, after a gap, if the object cannot be read. */
-static const CachedData *look_up(JournalFields *fields, uint64_t offset)
+__attribute__((noinline)) static bool load_start(JournalFields *fields, uint64_t offset)
 {
-    const CachedData *const slot = slot_for(fields, offset);
-    if (offset && slot->offset == offset && slot->file == fields->file->serial)
-        return slot;
     TEXT_LOCAL(start, NAME_ROOM + CACHED_BYTES);
     JournalObject object;
     const Status status = offset ? fetch(fields, offset, &start, &object) : ERR_MALFORMED;
@@ -128,18 +125,26 @@ static const CachedData *look_up(JournalFields *fields, uint64_t offset)
     const JournalField field = journal_take_field(&value);
     if (field == FIELD_DAMAGED) {
         report(fields, status == OK ? ERR_MALFORMED : status, "could not be read");
-        return NULL;
+        return false;
     }
     remember(fields, offset, field, slice_head(value, field == FIELD_OTHER ? 0 : CACHED_BYTES),
              false);
-    return slot;
+    return true;
+}
+
+/* NULL, after a gap, if the object cannot be read. */
+ALWAYS_INLINE const CachedData *look_up(JournalFields *fields, uint64_t offset)
+{
+    const CachedData *const slot = slot_for(fields, offset);
+    const bool is_cached = offset && slot->offset == offset && slot->file == fields->file->serial;
+    return is_cached || load_start(fields, offset) ? slot : NULL;
 }
 
 static void index_entry(JournalFields *fields)
 {
     const JournalFile *const file = fields->file;
-    memset(fields->offsets, 0, sizeof fields->offsets);
-    memset(fields->values, 0, sizeof fields->values);
+    quick_zero(fields->offsets, sizeof fields->offsets);
+    quick_zero(fields->values, sizeof fields->values);
     fields->indexed = true;
     for (size_t i = 0; i < file->entry.item_count; i++) {
         const uint64_t offset =
@@ -183,11 +188,14 @@ Slice journal_value(JournalFields *fields, JournalField field)
     if (fields->indexed && fields->values[field].data)
         return fields->values[field];
     const CachedData *const data = find_field(fields, field);
-    if (data && data->whole)
-        fields->values[field] =
-            (Slice){memcpy(fields->buffers[field].data, data->value, data->size), data->size};
-    else if (data)
+    if (data && data->whole) {
+        Text *const buffer = &fields->buffers[field];
+        text_clear(buffer);
+        text_add(buffer, (Slice){data->value, data->size});
+        fields->values[field] = (Slice){buffer->data, data->size};
+    } else if (data) {
         fields->values[field] = load_value(fields, field);
+    }
     return fields->values[field];
 }
 

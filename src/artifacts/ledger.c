@@ -10,6 +10,7 @@
 enum {
     SOURCES_BYTES = 256 * 1024,
     NAMES_BYTES = 128 * 1024,
+    LEAN_STRETCH_BYTES = 4 << 20,
     WAIT_SECONDS = 5,
     /* A text log in the wrong zone is this far off at most. */
     SAME_PROCESS_SECONDS_MAX = 26 * 3600,
@@ -225,11 +226,14 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
         disagreements_note(ledger->request.disagreements, type, record);
     if (type != &login_type)
         return wanted;
+    if (ledger->sorted && first_pass && ledger->stretch.count == 0) { /* Text logs alone. */
+        sink_put(ledger->request.attempts, type, record);
+        return wanted;
+    }
     Login login = *(const Login *)record;
     login.address = client_names_address(&ledger->names, &login);
     AttemptStorage storage;
-    const bool text_alone = ledger->sorted && first_pass && ledger->stretch.count == 0;
-    Attempt *const attempt = text_alone ? NULL : attempt_pack(&login, &storage);
+    Attempt *const attempt = attempt_pack(&login, &storage);
     if (!attempt) {
         if (first_pass)
             sink_put(ledger->request.attempts, type, record);
@@ -278,6 +282,27 @@ static Stretch begin_stretch(Arena memory)
     return stretch_begin(memory, ATTEMPT_BYTES_MAX, attempt_compare_days, attempt_copy);
 }
 
+/* Half of the memory, at the price of more passes, keeps the process small. */
+static Arena lean_part(Arena memory)
+{
+    const size_t half = arena_room(&memory) / 2;
+    return half > LEAN_STRETCH_BYTES                  ? arena_split(&memory, half)
+           : arena_room(&memory) > LEAN_STRETCH_BYTES ? arena_split(&memory, LEAN_STRETCH_BYTES)
+                                                      : memory;
+}
+
+/* Reads the binary logs again, from the same start. */
+static void refill(Ledger *ledger, Scan scan, Arena memory)
+{
+    const Stretch old = ledger->stretch;
+    ledger->stretch = begin_stretch(memory);
+    ledger->stretch.from = old.from;
+    ledger->stretch.lost = old.lost - old.lost_here;
+    ledger->is_rereading = true;
+    binary_logins_scan(scan);
+    ledger->is_rereading = false;
+}
+
 void ledger_scan(Scan scan, LedgerRequest request)
 {
     Sink *const out = scan.sink;
@@ -286,17 +311,15 @@ void ledger_scan(Scan scan, LedgerRequest request)
     ledger.sources_arena = arena_split(&scan.arena, SOURCES_BYTES);
     ledger.names.arena = arena_split(&scan.arena, NAMES_BYTES);
     const Arena memory = arena_split(&scan.arena, arena_room(&scan.arena) / 3);
-    ledger.stretch = begin_stretch(memory);
+    ledger.stretch = begin_stretch(lean_part(memory));
     scan.sink = &ledger.sink;
     do {
         ledger.sorted = NULL;
         const bool has_binary_log = binary_logins_scan(scan);
-        if (client_names_resolve(&ledger.names, scan, request.clock)) {
-            ledger.stretch = begin_stretch(memory);
-            ledger.is_rereading = true;
-            binary_logins_scan(scan);
-            ledger.is_rereading = false;
-        }
+        if (client_names_resolve(&ledger.names, scan, request.clock))
+            refill(&ledger, scan, lean_part(memory));
+        if (ledger.stretch.lost_here && ledger.stretch.memory.end != memory.end)
+            refill(&ledger, scan, memory);
         const void **const sorted = stretch_items(&ledger.stretch);
         sort_pointers(sorted, ledger.stretch.count, attempt_compare, NULL);
         ledger.sorted = (Attempt **)(void *)sorted;

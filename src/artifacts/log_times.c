@@ -1,7 +1,7 @@
 #include "artifacts/log_times.h"
 
 #include "host/clock.h"
-#include "host/lines.h"
+#include "host/lines_alike.h"
 
 enum {
     DISORDER_SECONDS = DISORDER_DAYS_MAX * 24 * 3600,
@@ -35,6 +35,22 @@ typedef struct {
     int64_t modified;
 } Survey;
 
+/* Of the lines of one day, only the last without a year matters, and those after it. False once
+ * that has failed, so that no line is looked at again and again. */
+static bool skip_day(Lines *lines, Slice line)
+{
+    if (!slice_matches(slice_head(line, ALIKE_BYTES), S("[A-Z]?? ?[0-9] ")))
+        return false;
+    const Slice last = lines_last_alike(lines, line.data);
+    SyslogHead head;
+    if (!last.data)
+        return true;
+    if (!syslog_parse_head(last, &head) || !head.yearless)
+        return false;
+    lines_skip_to(lines, last);
+    return true;
+}
+
 static Survey survey_file(Scan scan, const LogFile *file)
 {
     Survey survey = {0};
@@ -44,6 +60,7 @@ static Survey survey_file(Scan scan, const LogFile *file)
     if (lines_open(&scan, file->path, log_lines_flags(file), &lines) != OK)
         return survey;
     survey.modified = time_seconds(lines.stream.file.info.mtime);
+    bool skips = true;
     for (Line line; lines_next(&lines, &line);) {
         SyslogHead head;
         if (!syslog_parse_head(line.text, &head) || !head.stamp.has_time)
@@ -59,6 +76,7 @@ static Survey survey_file(Scan scan, const LogFile *file)
             survey.leap_day_years = number(years_passed);
         survey.last_yearless = date;
         survey.next_dated = survey.last_dated = NO_NUMBER;
+        skips = skips && skip_day(&lines, line.text);
     }
     lines_close(&lines);
     return survey;
@@ -156,6 +174,7 @@ static bool same_minute(Civil a, Civil b)
 LogTime log_times_next(LogTimes *times, const SyslogHead *head)
 {
     const Timestamp *const stamp = &head->stamp;
+    times->is_steady = false;
     if (!stamp->has_time)
         return (LogTime){0};
     Civil minute = stamp->civil;
@@ -185,5 +204,7 @@ LogTime log_times_next(LogTimes *times, const SyslogHead *head)
     }
     times->previous_seconds = number(seconds);
     result.time = time_at(seconds, stamp->micros);
+    times->is_steady = head->yearless && !result.ambiguous && time_at(seconds - 60, 0).known &&
+                       time_at(seconds + 60, 0).known;
     return result;
 }

@@ -47,6 +47,12 @@ static void end_span(LoginReader *reader)
 static void extend_span(LoginReader *reader, Time time)
 {
     const int64_t step = time.micros - reader->span.last_time.micros;
+    if (time.known && reader->span.last_time.known && step >= 0 &&
+        step <= SPAN_STEP_SECONDS_MAX * MICROS_PER_SECOND &&
+        reader->lines.gap_count == reader->gaps_before_span) {
+        reader->span.last_time.micros = time.micros;
+        return;
+    }
     /* A stretch that holds a login is more than a boot, and a quiet day after it is only that. */
     const int64_t after_boot = reader->breaks ? SPAN_STEP_SECONDS_MAX : SECONDS_PER_DAY;
     const int64_t silence = reader->span_has_login ? STEP_FORWARD_SECONDS_MAX : after_boot;
@@ -144,25 +150,26 @@ static void check_end(LoginReader *reader, const Line *line, Slice message, Auth
 }
 
 static void fill_login(Login *login, const AuthEvent *event, const SyslogMessage *message,
-                       LogTime time)
+                       const LogTime *time)
 {
-    *login = login_from_event(event, message->program, message->pid);
-    login->time = time.time;
+    login_set_event(login, event, message->program, message->pid);
+    login->time.micros = time->time.micros;
+    login->time.known = time->time.known;
     login->count = number(message->count);
     login->origin = S("syslog");
     login->host = message->host;
-    login->year_inferred = flag(time.year_inferred);
-    login->time_ambiguous = flag(time.ambiguous);
-    login->zone_assumed = flag(time.zone_assumed);
+    login->year_inferred = flag(time->year_inferred);
+    login->time_ambiguous = flag(time->ambiguous);
+    login->zone_assumed = flag(time->zone_assumed);
 }
 
-static void report_time(LoginReader *reader, const Line *line, LogTime time)
+static void report_time(LoginReader *reader, const Line *line, const LogTime *time)
 {
-    if (time.zone_assumed && !reader->told_of_zone) {
+    if (time->zone_assumed && !reader->told_of_zone) {
         zone_report(&reader->scan, &reader->calendar->zone);
         reader->told_of_zone = true;
     }
-    if (time.year_inferred && !time.time.known)
+    if (time->year_inferred && !time->time.known)
         lines_gap(&reader->lines, ERR_UNTIMED,
                   "the date on line %lld does not exist in the year inferred for it; see --year",
                   (long long)line->number);
@@ -190,8 +197,10 @@ static bool read_line(LoginReader *reader, const Line *line)
     }
     reader->stamped_lines++;
     reader->in_rfc5424 = head.is_rfc5424;
-    const LogTime time = log_times_next(&reader->times, &head);
-    extend_span(reader, time.time);
+    LogTime *const time = &reader->time;
+    if (!log_times_again(&reader->times, &head, time))
+        *time = log_times_next(&reader->times, &head);
+    extend_span(reader, time->time);
     SyslogMessage message;
     syslog_parse_message(&head, &message);
     const bool repeats = message.repeats_previous;
@@ -199,7 +208,7 @@ static bool read_line(LoginReader *reader, const Line *line)
     if ((repeats && !recall_previous(reader, &message)) ||
         !reader->parse(message.program, message.text, &event) ||
         login_is_retold(&reader->retellings, &event, message.pid)) {
-        text_clear(&reader->previous_line);
+        reader->previous_line.size = 0;
         return false;
     }
     if (!repeats) {

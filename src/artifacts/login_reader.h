@@ -22,6 +22,7 @@ typedef struct {
     bool is_open;
     Lines lines;
     LogTimes times;
+    LogTime time;       /* Of the latest line. */
     Text previous_line; /* If it held a login: "last message repeated" may follow. */
     Retellings retellings;
     Span span; /* Since the file's latest break. */

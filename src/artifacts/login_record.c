@@ -1,6 +1,7 @@
 /* The login record, whichever log it comes from. */
 #include "artifacts/logins.h"
 
+#include "base/quick.h"
 #include "hints/command.h"
 #include "hints/hints.h"
 
@@ -27,27 +28,36 @@ static Hints event_hints(const AuthEvent *event)
     return hints;
 }
 
+void login_set_event(Login *login, const AuthEvent *event, Slice program, Number pid)
+{
+    quick_zero(login, sizeof *login);
+    login->action = auth_action_name(event->action);
+    login->user = event->user;
+    login->address = event->address;
+    const Number port = event->port.size ? number_parse(event->port, 10) : NO_NUMBER;
+    if (port.value <= UINT16_MAX)
+        login->port = port;
+    login->method = event->method;
+    login->key_fingerprint = event->key_fingerprint;
+    login->count = number(1);
+    if (program.size)
+        login->program = program;
+    login->pid = pid;
+    login->target_user = event->target_user;
+    login->command = event->command;
+    if ((event->action == AUTH_SUDO || event->action == AUTH_SU) && !event->continued)
+        login->refused = flag(event->refused);
+    login->terminal = event->terminal;
+    login->detail = event->detail;
+    if (event->command.data || event->action == AUTH_ACCOUNT_CHANGE)
+        login->hints = event_hints(event);
+}
+
 Login login_from_event(const AuthEvent *event, Slice program, Number pid)
 {
-    const bool can_refuse = event->action == AUTH_SUDO || event->action == AUTH_SU;
-    const Number port = number_parse(event->port, 10);
-    return (Login){
-        .action = auth_action_name(event->action),
-        .user = event->user,
-        .address = event->address,
-        .port = port.value <= UINT16_MAX ? port : NO_NUMBER,
-        .method = event->method,
-        .key_fingerprint = event->key_fingerprint,
-        .count = number(1),
-        .program = program.size ? program : NO_SLICE,
-        .pid = pid,
-        .target_user = event->target_user,
-        .command = event->command,
-        .refused = can_refuse && !event->continued ? flag(event->refused) : FLAG_UNKNOWN,
-        .terminal = event->terminal,
-        .detail = event->detail,
-        .hints = event_hints(event),
-    };
+    Login login;
+    login_set_event(&login, event, program, pid);
+    return login;
 }
 
 bool login_is_retold(Retellings *retellings, const AuthEvent *event, Number pid)
@@ -63,8 +73,8 @@ bool login_is_retold(Retellings *retellings, const AuthEvent *event, Number pid)
 bool login_is_offer(const Login *login)
 {
     const Slice method = login->method;
-    return slice_equal(method, S("publickey")) || slice_equal(method, S("none")) ||
-           slice_equal(method, S("hostbased")) || slice_starts(method, S("gssapi"));
+    return quick_equal(method, S("publickey")) || quick_equal(method, S("none")) ||
+           quick_equal(method, S("hostbased")) || quick_starts(method, S("gssapi"));
 }
 
 static void add_part(Text *text, const char *before, Slice value)

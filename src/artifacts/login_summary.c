@@ -2,6 +2,7 @@
 #include "artifacts/logins.h"
 
 #include "base/map.h"
+#include "base/quick.h"
 #include "base/sort.h"
 #include "formats/auth.h"
 #include "hints/hints.h"
@@ -16,6 +17,7 @@ enum {
     SLOTS_MAX = 65536,
     BYTES_PER_SLOT = TALLIES_BYTES_MAX / SLOTS_MAX,
     OPEN_CONNECTIONS_MAX = 1024,
+    RECENT_BITS = 10,
 };
 
 /* A client offers its keys one by one, and "none" first. Such offers are no failures if their own
@@ -57,12 +59,13 @@ typedef struct Tallies {
     size_t reserve_bytes;
     void **slots; /* Each a Tally, or NULL. */
     size_t slot_count, count;
+    Tally *recent[1 << RECENT_BITS]; /* By a cheap hash, and small enough to stay in the cache. */
     Map names;
     int64_t left_out;
     OpenConnection connections[OPEN_CONNECTIONS_MAX]; /* By port. */
 } Tallies;
 
-static Slice tally_address(const Tally *tally)
+ALWAYS_INLINE Slice tally_address(const Tally *tally)
 {
     return tally->address_size ? (Slice){tally->address, tally->address_size} : NO_SLICE;
 }
@@ -92,6 +95,18 @@ static Tally *find_tally(Tallies *tallies, Slice address, bool is_login)
     tallies->count++;
     tallies->slots[slot] = tally;
     return tally;
+}
+
+static Tally *tally_for(Tallies *tallies, Slice address, bool is_login)
+{
+    uint64_t end = 0;
+    if (address.size >= sizeof end)
+        __builtin_memcpy(&end, address.data + address.size - sizeof end, sizeof end);
+    Tally **const recent =
+        &tallies->recent[end * UINT64_C(0x9e3779b97f4a7c15) >> (64 - RECENT_BITS)];
+    if (!*recent || !quick_equal(tally_address(*recent), address))
+        *recent = find_tally(tallies, address, is_login);
+    return *recent;
 }
 
 static void add_count(uint32_t *sum, int64_t count)
@@ -208,11 +223,11 @@ static bool put_login(Sink *sink, const RecordType *type, const void *record)
     if (type != &login_type || !tallies)
         return true;
     const Login *const login = record;
-    const bool failed = slice_equal(login->action, auth_action_name(AUTH_LOGIN_FAILED));
-    const bool accepted = slice_equal(login->action, auth_action_name(AUTH_LOGIN));
-    if (!failed && !accepted && !slice_equal(login->action, auth_action_name(AUTH_INVALID_USER)))
+    const bool failed = quick_equal(login->action, S("login_failed"));
+    const bool accepted = quick_equal(login->action, S("login"));
+    if (!failed && !accepted && !quick_equal(login->action, S("invalid_user")))
         return true;
-    Tally *const tally = find_tally(tallies, login->address, accepted);
+    Tally *const tally = tally_for(tallies, login->address, accepted);
     if (!tally) {
         tallies->left_out += login->count.value;
         return true;

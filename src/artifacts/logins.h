@@ -67,6 +67,7 @@ void text_or_no_logins_scan(Scan scan, LogClock clock, bool has_binary_log);
 /* All that the message tells, with a count of 1. The reader adds the time, the origin and the
  * place. */
 Login login_from_event(const AuthEvent *event, Slice program, Number pid);
+void login_set_event(Login *login, const AuthEvent *event, Slice program, Number pid);
 
 /* Some programs tell of one thing in two messages. Zeroed at the start of a log. */
 typedef struct {

@@ -70,27 +70,34 @@ Civil civil_from_seconds(int64_t seconds)
     return (Civil){year, month, day + 1, of_day / 3600, of_day / 60 % 60, of_day % 60};
 }
 
-static void add_padded(Text *text, char before, int value, int first_place)
+/* Multiplies, since where the compiler saves space it would divide, which is slow. */
+static void put_two_digits(char *to, int value)
 {
-    if (before)
-        text_add_byte(text, before);
-    for (int place = first_place; place; place /= 10)
-        text_add_byte(text, (char)('0' + value / place % 10));
+    const int tens = value * 103 >> 10;
+    to[0] = (char)('0' + tens);
+    to[1] = (char)('0' + value - 10 * tens);
 }
 
 void text_add_time(Text *text, Time time)
 {
+    static const uint8_t places[] = {0, 2, 5, 8, 11, 14, 17, 20, 22, 24};
     const int64_t seconds = time_seconds(time);
     const Civil civil = civil_from_seconds(seconds);
-    add_padded(text, 0, civil.year, 1000);
-    add_padded(text, '-', civil.month, 10);
-    add_padded(text, '-', civil.day, 10);
-    add_padded(text, 'T', civil.hour, 10);
-    add_padded(text, ':', civil.minute, 10);
-    add_padded(text, ':', civil.second, 10);
     const int fraction = (int)(time.micros - seconds * MICROS_PER_SECOND);
-    if (fraction)
-        add_padded(text, '.', fraction, 100000);
+    const int pairs[] = {civil.year / 100 % 100,
+                         civil.year % 100,
+                         civil.month,
+                         civil.day,
+                         civil.hour,
+                         civil.minute,
+                         civil.second,
+                         fraction / 10000,
+                         fraction / 100 % 100,
+                         fraction % 100};
+    char stamp[] = "0000-00-00T00:00:00.000000";
+    for (size_t i = 0; i < COUNT_OF(places); i++)
+        put_two_digits(stamp + places[i], pairs[i]);
+    text_add(text, (Slice){stamp, fraction ? sizeof stamp - 1 : sizeof "0000-00-00T00:00:00" - 1});
     text_add_byte(text, 'Z');
 }
 

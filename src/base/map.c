@@ -7,49 +7,46 @@ void map_seed(const uint8_t random[16])
     memcpy(seed, random, sizeof seed);
 }
 
-static uint64_t rotate(uint64_t word, unsigned bits)
+ALWAYS_INLINE uint64_t rotate(uint64_t word, unsigned bits)
 {
     return word << bits | word >> (64 - bits);
 }
 
-static inline void sip_round(uint64_t v[4])
+/* One loop takes each word, then the rest with the size, and then makes the final rounds. So the
+ * round stands here once, and its state stays in registers. */
+static uint64_t siphash(const uint64_t secret[2], Slice bytes, int rounds, int final_rounds)
 {
-    v[0] += v[1];
-    v[2] += v[3];
-    v[1] = rotate(v[1], 13) ^ v[0];
-    v[3] = rotate(v[3], 16) ^ v[2];
-    v[0] = rotate(v[0], 32) + v[3];
-    v[2] += v[1];
-    v[1] = rotate(v[1], 17) ^ v[2];
-    v[3] = rotate(v[3], 21) ^ v[0];
-    v[2] = rotate(v[2], 32);
-}
-
-static inline void sip_absorb(uint64_t v[4], uint64_t word, int rounds)
-{
-    v[3] ^= word;
-    for (int i = 0; i < rounds; i++)
-        sip_round(v);
-    v[0] ^= word;
-}
-
-static inline uint64_t siphash(const uint64_t secret[2], Slice bytes, int rounds, int final_rounds)
-{
-    uint64_t v[4] = {secret[0] ^ 0x736f6d6570736575, secret[1] ^ 0x646f72616e646f6d,
-                     secret[0] ^ 0x6c7967656e657261, secret[1] ^ 0x7465646279746573};
-    uint64_t last = (uint64_t)bytes.size << 56;
-    for (; bytes.size >= 8; bytes = slice_skip(bytes, 8)) {
+    uint64_t v0 = secret[0] ^ 0x736f6d6570736575;
+    uint64_t v1 = secret[1] ^ 0x646f72616e646f6d;
+    uint64_t v2 = secret[0] ^ 0x6c7967656e657261;
+    uint64_t v3 = secret[1] ^ 0x7465646279746573;
+    for (size_t at = 0; at <= bytes.size + 8; at += 8) {
         uint64_t word = 0;
-        memcpy(&word, bytes.data, 8);
-        sip_absorb(v, word, rounds);
+        if (at + 8 <= bytes.size) {
+            __builtin_memcpy(&word, bytes.data + at, 8);
+        } else if (at <= bytes.size) {
+            for (size_t i = bytes.size; i > at; i--)
+                word = word << 8 | (uint8_t)bytes.data[i - 1];
+            word |= (uint64_t)bytes.size << 56;
+        } else {
+            v2 ^= 0xff;
+            rounds = final_rounds;
+        }
+        v3 ^= word;
+        for (int i = 0; i < rounds; i++) {
+            v0 += v1;
+            v2 += v3;
+            v1 = rotate(v1, 13) ^ v0;
+            v3 = rotate(v3, 16) ^ v2;
+            v0 = rotate(v0, 32) + v3;
+            v2 += v1;
+            v1 = rotate(v1, 17) ^ v2;
+            v3 = rotate(v3, 21) ^ v0;
+            v2 = rotate(v2, 32);
+        }
+        v0 ^= word;
     }
-    for (size_t i = 0; i < bytes.size; i++)
-        last |= (uint64_t)(uint8_t)bytes.data[i] << (8 * i);
-    sip_absorb(v, last, rounds);
-    v[2] ^= 0xff;
-    for (int i = 0; i < final_rounds; i++)
-        sip_round(v);
-    return v[0] ^ v[1] ^ v[2] ^ v[3];
+    return v0 ^ v1 ^ v2 ^ v3;
 }
 
 uint64_t map_hash(Slice key)

@@ -1,5 +1,7 @@
 #include "formats/auth_programs.h"
 
+#include "base/quick.h"
+
 enum { HOST_NAME_BYTES_MAX = 255 };
 
 typedef bool (*Parse)(Slice message, AuthEvent *event);
@@ -38,7 +40,7 @@ static const struct {
 static Parse find_parser(Slice program)
 {
     for (size_t i = 0; i < COUNT_OF(programs); i++) {
-        if (slice_equal(program, programs[i].name))
+        if (program.size == programs[i].name.size && slice_equal(program, programs[i].name))
             return programs[i].parse;
     }
     return NULL;
@@ -46,20 +48,20 @@ static Parse find_parser(Slice program)
 
 bool auth_may_tell(Slice program, Slice message_start)
 {
-    return slice_starts(message_start, S("pam_")) || find_parser(program);
+    return quick_starts(message_start, S("pam_")) || find_parser(program);
 }
 
 bool auth_parse(Slice program, Slice message, AuthEvent *event)
 {
-    const Parse parse = find_parser(program);
-    *event = (AuthEvent){0};
-    if (!slice_starts(message, S("pam_")))
+    const Parse parse = quick_equal(program, S("sshd")) ? auth_parse_openssh : find_parser(program);
+    quick_zero(event, sizeof *event);
+    if (!quick_starts(message, S("pam_")))
         return parse && parse(message, event);
 
     /* Any program may use PAM, but only an SSH server does so as sshd. */
     Slice service = message;
     slice_take_field(&service, '(');
-    if (slice_starts(service, S("sshd:")) && parse != auth_parse_openssh &&
+    if (quick_starts(service, S("sshd:")) && parse != auth_parse_openssh &&
         parse != auth_parse_dropbear)
         return false;
     return auth_parse_pam(message, event) || (parse == auth_parse_sudo && parse(message, event));
@@ -69,15 +71,15 @@ bool auth_set_address(AuthEvent *event, Slice address)
 {
     for (size_t i = 0; i < address.size; i++) {
         const char c = address.data[i];
-        if (!is_digit(c) && c != '.' && c != ':' && !is_letter(c) && c != '-' && c != '_' &&
-            c != '%')
+        /* From '-' to ':' are the dot, the slash and the digits. */
+        if (c >= '-' && c <= ':' ? c == '/' : !is_letter(c) && c != '_' && c != '%')
             return false;
     }
     if (address.size == 0 || address.size > HOST_NAME_BYTES_MAX)
         return false;
     /* It is one client, whether it met an IPv4 socket or an IPv6 one. */
-    if (slice_starts(address, S("::ffff:")) && slice_contains(address, S(".")))
-        slice_eat(&address, S("::ffff:"));
+    if (quick_starts(address, S("::ffff:")) && slice_contains(address, S(".")))
+        quick_eat(&address, S("::ffff:"));
     event->address = address;
     return true;
 }

@@ -2,12 +2,14 @@
  * id, after it; either may imitate an address. */
 #include "formats/auth_programs.h"
 
+#include "base/quick.h"
+
 static inline Slice take_last_word(Slice *rest)
 {
     size_t start = rest->size;
     while (start > 0 && rest->data[start - 1] != ' ')
         start--;
-    const Slice word = slice_skip(*rest, start);
+    const Slice word = {rest->data + start, rest->size - start};
     rest->size = start;
     return word;
 }
@@ -18,15 +20,15 @@ static void read_user_and_address(Slice text, AuthEvent *event)
     Slice rest = text;
     Slice address = take_last_word(&rest);
     Slice port = NO_SLICE;
-    if (slice_eat_suffix(&rest, S(" port "))) {
+    if (quick_eat_suffix(&rest, S(" port "))) {
         port = address;
         address = take_last_word(&rest);
-    } else if (slice_eat_suffix(&rest, S(" via "))) {
+    } else if (quick_eat_suffix(&rest, S(" via "))) {
         address = take_last_word(&rest);
     }
     /* Some daemons squeeze the two spaces around an empty name into one. */
-    const bool has_from = slice_eat_suffix(&rest, S(" from ")) ||
-                          (slice_equal(rest, S("from ")) && slice_eat_suffix(&rest, S("from ")));
+    const bool has_from = quick_eat_suffix(&rest, S(" from ")) ||
+                          (quick_equal(rest, S("from ")) && quick_eat_suffix(&rest, S("from ")));
     if (has_from && auth_set_address(event, address)) {
         event->user = rest;
         event->port = port;
@@ -37,9 +39,9 @@ static void read_user_and_address(Slice text, AuthEvent *event)
 
 static bool eat_protocol(Slice *text)
 {
-    if (!slice_eat_suffix(text, S(" ssh2")) && !slice_eat_suffix(text, S(" ssh1")))
+    if (!quick_eat_suffix(text, S(" ssh2")) && !quick_eat_suffix(text, S(" ssh1")))
         return false;
-    while (slice_eat_suffix(text, S(" "))) {
+    while (quick_eat_suffix(text, S(" "))) {
     }
     return true;
 }
@@ -71,7 +73,7 @@ static Slice read_fingerprint(Slice key)
 static void eat_invalid_user(Slice *text, AuthEvent *event)
 {
     event->client_chose_user =
-        slice_eat(text, S("invalid user ")) || slice_eat(text, S("illegal user "));
+        quick_eat(text, S("invalid user ")) || quick_eat(text, S("illegal user "));
     if (event->client_chose_user)
         event->detail = S("invalid user");
 }
@@ -80,7 +82,7 @@ static bool read_attempt(Slice text, AuthAction action, AuthEvent *event)
 {
     event->action = action;
     event->method = slice_take_word(&text);
-    if (!slice_eat(&text, S(" for ")))
+    if (!quick_eat(&text, S(" for ")))
         return false;
     eat_invalid_user(&text, event);
     const Slice key = split_at_protocol(&text);
@@ -117,16 +119,16 @@ static bool read_terminal(Slice text, AuthEvent *event)
 
 bool auth_parse_openssh(Slice message, AuthEvent *event)
 {
-    slice_eat_suffix(&message, S(" [preauth]"));
-    if (slice_eat(&message, S("Failed ")))
+    quick_eat_suffix(&message, S(" [preauth]"));
+    if (quick_eat(&message, S("Failed ")))
         return read_attempt(message, AUTH_LOGIN_FAILED, event);
-    if (slice_eat(&message, S("Accepted ")))
+    if (quick_eat(&message, S("Accepted ")))
         return read_attempt(message, AUTH_LOGIN, event);
-    if (slice_eat(&message, S("Starting session: shell on ")))
+    if (quick_eat(&message, S("Starting session: shell on ")))
         return read_terminal(message, event);
-    if (slice_eat(&message, S("error: PAM: ")))
+    if (quick_eat(&message, S("error: PAM: ")))
         return read_pam_error(message, event);
-    if (!slice_eat(&message, S("Invalid user ")) && !slice_eat(&message, S("Illegal user ")))
+    if (!quick_eat(&message, S("Invalid user ")) && !quick_eat(&message, S("Illegal user ")))
         return false;
     event->action = AUTH_INVALID_USER;
     event->client_chose_user = true;

@@ -14,7 +14,7 @@ enum { HEADER_BYTES_MAX = 4096, FIELD_NAME_BYTES_MAX = 64, ENTRY_ITEMS_START = 6
 _Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "words are loaded as the file has them");
 
 /* 0 past the end. A Cursor is too slow here, at some thirty words for each entry. */
-static inline uint64_t word_at(Slice bytes, size_t offset, size_t size)
+ALWAYS_INLINE uint64_t word_at(Slice bytes, size_t offset, size_t size)
 {
     uint64_t word = 0;
     if (offset <= bytes.size && size <= bytes.size - offset)
@@ -56,7 +56,7 @@ Status journal_parse_header(Slice bytes, JournalHeader *header)
     return plausible ? OK : ERR_MALFORMED;
 }
 
-static size_t item_size(const JournalHeader *header)
+ALWAYS_INLINE size_t item_size(const JournalHeader *header)
 {
     return header->compact ? 4 : 16;
 }
@@ -88,7 +88,7 @@ bool journal_parse_object(const JournalHeader *header, Slice bytes, JournalObjec
         return false;
     const uint64_t items_size = object->size - object->payload_start;
     return type != JOURNAL_ENTRY || (items_size <= JOURNAL_ITEMS_MAX * item_size(header) &&
-                                     (size_t)items_size % item_size(header) == 0);
+                                     (items_size & (item_size(header) - 1)) == 0);
 }
 
 bool journal_parse_entry(const JournalHeader *header, Slice bytes, uint64_t offset,

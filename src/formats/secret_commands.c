@@ -90,22 +90,28 @@ static bool can_be_program(const Scan *scan)
            !slice_matches_any(scan->previous, "-u -h -U -D --user --host --name USER");
 }
 
-const Keyword *secret_keyword(const Scan *scan)
+const Keyword *secret_find_keyword(Slice word)
 {
     size_t low = 0;
-    size_t high = is_digit(first_byte(scan->word)) ? 1 : COUNT_OF(secret_keywords);
+    size_t high = is_digit(first_byte(word)) ? 1 : COUNT_OF(secret_keywords);
     while (low < high) {
         const size_t middle = (low + high) / 2;
         const Keyword *const keyword = &secret_keywords[middle];
-        const int order = compare_keyword(scan->word, keyword->name);
+        const int order = compare_keyword(word, keyword->name);
         if (order == 0)
-            return keyword->program == PROGRAM_NONE || can_be_program(scan) ? keyword : NULL;
+            return keyword;
         if (order < 0)
             high = middle;
         else
             low = middle + 1;
     }
     return NULL;
+}
+
+const Keyword *secret_keyword(const Scan *scan)
+{
+    const Keyword *const keyword = secret_find_keyword(scan->word);
+    return keyword && (keyword->program == PROGRAM_NONE || can_be_program(scan)) ? keyword : NULL;
 }
 
 uint32_t secret_programs_after(const Scan *scan, const Keyword *keyword)

@@ -204,6 +204,7 @@ typedef struct {
 extern const Keyword secret_keywords[];
 extern const size_t secret_keyword_count;
 
+const Keyword *secret_find_keyword(Slice word);
 /* NULL unless the word is a keyword, and stands where one can. */
 const Keyword *secret_keyword(const Scan *scan);
 /* The programs in force once the word, which is `keyword` or none, has been passed. */
@@ -221,6 +222,7 @@ Slice secret_in_sql(const Scan *scan);
 
 /* secret_shapes.c: secrets that are known by their look. */
 
+bool secret_may_start_token(Slice word);
 Slice secret_token(const Scan *scan, Slice rest);
 Slice secret_hash(const Scan *scan);
 Slice secret_in_shadow(const Scan *scan);
@@ -237,6 +239,13 @@ bool secret_key_header(Slice rest);
 size_t secret_key_wrapping(Slice rest);
 /* The key material at the start of `rest`. In a header, only a full line's worth counts. */
 Slice secret_key_material(Slice rest, bool in_header);
+
+/* secret_plain.c: what no rule need be asked about. */
+
+/* The word, which is not empty, is no keyword, secret's name or start of a token or key block. */
+bool secret_word_is_plain(Slice word);
+/* True only if a walk from a fresh context would find nothing, and leave it fresh. */
+bool secret_text_is_plain(Slice text);
 
 /* secrets.c, secret_audit.c and secret_escapes.c: the ways of secrets_find. */
 

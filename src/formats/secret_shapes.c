@@ -85,6 +85,16 @@ static Slice web_token(const Scan *scan, Slice rest)
     return is_whole || is_cut_off(scan, token) ? token : NO_SLICE;
 }
 
+bool secret_may_start_token(Slice word)
+{
+    for (size_t i = 0; i < COUNT_OF(shapes); i++) {
+        const Slice prefix = shapes[i].prefix;
+        if (first_byte(word) == prefix.data[0] && slice_starts(word, leading(prefix, is_name_byte)))
+            return true;
+    }
+    return slice_starts(word, S("eyJ"));
+}
+
 Slice secret_token(const Scan *scan, Slice rest)
 {
     /* Every prefix is followed by a long run, and few words are as long. */

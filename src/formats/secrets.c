@@ -1,6 +1,8 @@
 /* The walk over the text. secret_scan.h explains its contract with the rules. */
 #include "formats/secret_scan.h"
 
+#include "base/quick.h"
+
 typedef struct {
     Scan scan;
     Slice text;
@@ -205,13 +207,14 @@ static Slice ask_rules(const Scan *scan, const Keyword *keyword)
 static void pass_word(Walk *walk)
 {
     Scan *const scan = &walk->scan;
-    const Keyword *const keyword = secret_keyword(scan);
+    const bool is_plain = secret_word_is_plain(scan->word);
+    const Keyword *const keyword = is_plain ? NULL : secret_keyword(scan);
     scan->starts_literal = scan->in_literal && walk->at == walk->argument;
-    if (asks_rules(walk))
+    if ((!is_plain || scan->programs || first_byte(scan->rest) == ':') && asks_rules(walk))
         propose(walk, ask_rules(scan, keyword));
 
     if (!walk->pending.size || walk->pending.data >= scan->rest.data) {
-        const size_t opening = secret_key_opening(word_and_rest(scan));
+        const size_t opening = is_plain ? 0 : secret_key_opening(word_and_rest(scan));
         if (opening) {
             walk->in_key_block = true;
             walk->key_start = walk->at + opening;
@@ -301,9 +304,17 @@ void secret_report_hidden(Slice text, const bool *hidden, size_t judged, SecretF
     }
 }
 
+ALWAYS_INLINE bool is_fresh(const SecretContext *context)
+{
+    return !context->in_key_block && !context->programs && !context->carried_size &&
+           !context->carried_ends_in_secret;
+}
+
 void secrets_find(SecretContext *context, Slice text, unsigned flags, SecretFound found,
                   void *argument)
 {
+    if (is_fresh(context) && secret_text_is_plain(text))
+        return;
     if (secret_is_audit_record(text))
         secret_find_in_audit_record(context, text, flags, found, argument);
     else if (secret_has_escapes(text))
@@ -326,13 +337,40 @@ static void replace(Slice secret, void *argument)
     copy->rest = slice_skip(copy->rest, kept + secret.size);
 }
 
+/* Records repeat their values, so short texts that held no secret are remembered, in full. */
+enum { CLEAN_TEXT_BITS = 7, CLEAN_TEXT_BYTES = 190 };
+
+typedef struct {
+    uint8_t size, flags;
+    char text[CLEAN_TEXT_BYTES];
+} CleanText;
+
+static CleanText *clean_text_slot(Slice text)
+{
+    static CleanText slots[1 << CLEAN_TEXT_BITS];
+    uint32_t sample = 0;
+    if (text.size < sizeof sample || text.size > CLEAN_TEXT_BYTES)
+        return NULL;
+    __builtin_memcpy(&sample, text.data + (text.size - sizeof sample) / 2, sizeof sample);
+    return &slots[(sample + (uint32_t)text.size) * UINT32_C(0x9e3779b1) >> (32 - CLEAN_TEXT_BITS)];
+}
+
 Slice secrets_redact(SecretContext *context, Slice text, unsigned flags, Text *buffer)
 {
     Copy copy = {text, buffer};
     text_clear(buffer);
-    secrets_find(context, text, flags, replace, &copy);
-    if (copy.rest.size == text.size)
+    CleanText *const clean = is_fresh(context) ? clean_text_slot(text) : NULL;
+    if (clean && clean->flags == flags && quick_equal((Slice){clean->text, clean->size}, text))
         return text;
-    text_add(buffer, copy.rest);
-    return text_slice(buffer);
+    secrets_find(context, text, flags, replace, &copy);
+    if (copy.rest.size < text.size) {
+        text_add(buffer, copy.rest);
+        return text_slice(buffer);
+    }
+    if (clean && is_fresh(context)) {
+        clean->size = (uint8_t)text.size;
+        clean->flags = (uint8_t)flags;
+        text_add(&(Text){.data = clean->text, .capacity = sizeof clean->text}, text);
+    }
+    return text;
 }

@@ -1,6 +1,9 @@
 #include "formats/syslog.h"
 
 #include "base/path.h"
+#include "base/quick.h"
+
+#define MONTHS "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec "
 
 enum { A_LEAP_YEAR = 2000, YEAR_MIN = 1969, YEAR_MAX = 2199 };
 
@@ -11,7 +14,7 @@ static inline void skip_blanks(Slice *rest)
         *rest = (Slice){rest->data + 1, rest->size - 1};
 }
 
-static inline bool take_number(Slice *rest, size_t digits_min, size_t digits_max, int *value)
+static bool take_number(Slice *rest, size_t digits_min, size_t digits_max, int *value)
 {
     size_t size = 0;
     int sum = 0;
@@ -28,7 +31,7 @@ static inline bool take_number(Slice *rest, size_t digits_min, size_t digits_max
 }
 
 /* Takes one of `names`, which are three letters and a space each. Counts from 1; 0 for none. */
-static inline int take_name(Slice *rest, Slice names)
+static int take_name(Slice *rest, Slice names)
 {
     for (size_t at = 0; rest->size >= 4 && at < names.size; at += 4) {
         if (memcmp(rest->data, names.data + at, 4) == 0) {
@@ -40,7 +43,7 @@ static inline int take_name(Slice *rest, Slice names)
     return 0;
 }
 
-static inline void take_year(Slice *rest, Civil *civil)
+static void take_year(Slice *rest, Civil *civil)
 {
     Slice s = *rest;
     int year = 0;
@@ -51,7 +54,7 @@ static inline void take_year(Slice *rest, Civil *civil)
     }
 }
 
-static inline bool take_clock(Slice *rest, Timestamp *stamp)
+static bool take_clock(Slice *rest, Timestamp *stamp)
 {
     Civil *const civil = &stamp->civil;
     if (!take_number(rest, 1, 2, &civil->hour) || !slice_eat(rest, S(":")) ||
@@ -70,7 +73,7 @@ static inline bool take_clock(Slice *rest, Timestamp *stamp)
 /* "Mar  3 10:00:00", perhaps after a weekday, and with a year before, inside or after it. */
 static bool take_named_month_stamp(Slice rest, SyslogHead *head)
 {
-    const Slice months = S("Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec ");
+    const Slice months = S(MONTHS);
     Civil *const civil = &head->stamp.civil;
     take_year(&rest, civil);
     civil->month = take_name(&rest, months);
@@ -94,7 +97,7 @@ static bool take_named_month_stamp(Slice rest, SyslogHead *head)
     return civil_valid(checked);
 }
 
-bool syslog_parse_head(Slice line, SyslogHead *head)
+__attribute__((noinline)) static bool take_any_stamp(Slice line, SyslogHead *head)
 {
     *head = (SyslogHead){0};
     int priority = 0;
@@ -117,6 +120,40 @@ bool syslog_parse_head(Slice line, SyslogHead *head)
         head->stamp.has_offset = offset_take(&line, &head->stamp.offset_seconds);
     head->body = slice_trim_start(line);
     return true;
+}
+
+/* Over 99 unless both are digits. */
+ALWAYS_INLINE int two_digits(const char *text)
+{
+    return is_digit(text[0]) && is_digit(text[1]) ? (text[0] - '0') * 10 + text[1] - '0' : 100;
+}
+
+/* "Mar  3 10:00:00 h", as nearly every line without a year starts. */
+ALWAYS_INLINE bool take_usual_stamp(Slice line, SyslogHead *head)
+{
+    static const uint8_t month_days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    const char *const at = line.data;
+    if (line.size < 17 || at[6] != ' ' || at[9] != ':' || at[12] != ':' || at[15] != ' ' ||
+        !is_letter(at[16]))
+        return false;
+    size_t month = 0;
+    while (month < COUNT_OF(month_days) && !same_word(at, &MONTHS[4 * month], 4))
+        month++;
+    const Civil civil = {.month = (int)month + 1,
+                         .day = at[4] == ' ' && is_digit(at[5]) ? at[5] - '0' : two_digits(at + 4),
+                         .hour = two_digits(at + 7),
+                         .minute = two_digits(at + 10),
+                         .second = two_digits(at + 13)};
+    *head = (SyslogHead){.stamp = {.civil = civil, .has_time = true},
+                         .yearless = true,
+                         .body = {at + 16, line.size - 16}};
+    return month < COUNT_OF(month_days) && civil.day >= 1 && civil.day <= month_days[month] &&
+           civil.hour < 24 && civil.minute < 60 && civil.second < 60;
+}
+
+bool syslog_parse_head(Slice line, SyslogHead *head)
+{
+    return take_usual_stamp(line, head) || take_any_stamp(line, head);
 }
 
 static void skip_structured_data(Slice *rest)
@@ -148,7 +185,7 @@ static void take_rfc5424_fields(Slice *rest, SyslogMessage *message)
 }
 
 /* "name:", "name[pid]:" or metalog's "[name]". Otherwise takes a word, and returns false. */
-static inline bool take_tag(Slice *rest, SyslogMessage *message)
+static bool take_tag(Slice *rest, SyslogMessage *message)
 {
     skip_blanks(rest);
     size_t start = 0;
@@ -174,7 +211,7 @@ static inline bool take_tag(Slice *rest, SyslogMessage *message)
 }
 
 /* BusyBox's "auth.info", or BSD's "<auth.info>". */
-static inline bool is_priority(Slice word)
+static bool is_priority(Slice word)
 {
     static const Slice levels[] = {
         SLICE_INIT("info"),    SLICE_INIT("notice"), SLICE_INIT("warn"),
@@ -249,7 +286,40 @@ static void unwrap_repeat(SyslogMessage *message)
     }
 }
 
-void syslog_parse_message(const SyslogHead *head, SyslogMessage *message)
+ALWAYS_INLINE size_t name_size(Slice s)
+{
+    RETURN_FIRST(s, (c <= ' ') | (c == '[') | (c == '/') | (c == ':') | (c == '.'));
+}
+
+/* "host name[pid]: Text", where the text is not wrapped in anything. */
+ALWAYS_INLINE bool take_usual_message(Slice rest, SyslogMessage *message)
+{
+    Slice host = {rest.data, name_size(rest)};
+    const bool has_dot = host.size < rest.size && rest.data[host.size] == '.';
+    while (host.size < rest.size && rest.data[host.size] == '.')
+        host.size += 1 + name_size(slice_skip(rest, host.size + 1));
+    rest = slice_skip(rest, host.size);
+    if (host.size == 0 || !quick_eat(&rest, S(" ")) || (has_dot && is_priority(host)))
+        return false;
+    const Slice program = {rest.data, name_size(rest)};
+    rest = slice_skip(rest, program.size);
+    if (!quick_eat(&rest, S("[")))
+        return false;
+    size_t digits = 0;
+    int64_t pid = 0;
+    for (; digits < rest.size && digits < 9 && is_digit(rest.data[digits]); digits++)
+        pid = pid * 10 + (rest.data[digits] - '0');
+    rest = slice_skip(rest, digits);
+    if (digits == 0 || !quick_eat(&rest, S("]: ")) || rest.size < 4 || !is_letter(rest.data[0]) ||
+        is_space(rest.data[rest.size - 1]) || quick_starts(rest, S("mess")) ||
+        quick_starts(slice_skip(rest, 1), S("ast")))
+        return false;
+    *message = (SyslogMessage){host, program, number(pid), rest, 1, false};
+    return true;
+}
+
+__attribute__((noinline)) static void take_any_message(const SyslogHead *head,
+                                                       SyslogMessage *message)
 {
     Slice rest = head->body;
     *message = (SyslogMessage){.program = S(""), .count = 1};
@@ -262,4 +332,10 @@ void syslog_parse_message(const SyslogHead *head, SyslogMessage *message)
         slice_take_field(&rest, ']');
     message->text = slice_trim(rest);
     unwrap_repeat(message);
+}
+
+void syslog_parse_message(const SyslogHead *head, SyslogMessage *message)
+{
+    if (head->is_rfc5424 || !take_usual_message(head->body, message))
+        take_any_message(head, message);
 }

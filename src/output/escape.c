@@ -1,5 +1,6 @@
 #include "output/escape.h"
 
+#include "base/quick.h"
 #include "base/utf8.h"
 
 typedef struct {
@@ -44,15 +45,16 @@ static Character take_character(Slice *rest)
     return c;
 }
 
+static size_t plain_size(Slice s)
+{
+    RETURN_FIRST(s, (c < ' ') | (c > '~') | (c == '"') | (c == '\\'));
+}
+
 /* Takes the leading printable ASCII, up to a quote or backslash: most text, at once. */
 static Slice take_plain(Slice *rest)
 {
-    size_t size = 0;
-    while (size < rest->size && rest->data[size] >= ' ' && rest->data[size] <= '~' &&
-           rest->data[size] != '"' && rest->data[size] != '\\')
-        size++;
-    const Slice plain = slice_head(*rest, size);
-    *rest = slice_skip(*rest, size);
+    const Slice plain = {rest->data, plain_size(*rest)};
+    *rest = slice_skip(*rest, plain.size);
     return plain;
 }
 
@@ -66,7 +68,7 @@ static void write_json_character(Writer *writer, Character c, Slice after)
     if (!c.valid || (c.code == '\\' && starts_byte_escape(after)))
         writer_format(writer, "\\\\x%02x", (unsigned)c.code);
     else if (c.code == '"' || c.code == '\\')
-        writer_format(writer, "\\%c", (char)c.code);
+        writer_put(writer, c.code == '"' ? S("\\\"") : S("\\\\"));
     else if (c.safe)
         writer_put(writer, c.bytes);
     else if (c.code == '\n' || c.code == '\t')

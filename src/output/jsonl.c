@@ -77,9 +77,9 @@ static void put_object(Printer *printer, const RecordType *type, const void *rec
             write_json_string(writer, printer_text(printer, printer->host));
     }
     for (const Field *field = type->fields; field < type->fields + type->field_count; field++) {
-        writer_put(writer, S(",\""));
-        writer_put(writer, printer_field_name(printer, slice_of(field->name)));
-        writer_put(writer, S("\":"));
+        writer_key(writer, printer->with_host
+                               ? printer_field_name(printer, slice_of(field->name)).data
+                               : field->name);
         if (!field_is_known(field, record))
             writer_put(writer, S("null"));
         else if (kind_is_list(field->kind))

@@ -75,8 +75,12 @@ static void add_list(Printer *printer, const Field *field, const void *record, S
             text_add_int(out, list.items[i]);
         }
     } else {
-        for (HintId id = 0; id < HINT_COUNT; id++) {
-            if (hints_have(FIELD_VALUE(Hints, field, record), id)) {
+        const Hints *const hints = &FIELD_VALUE(Hints, field, record);
+        uint64_t any = 0;
+        for (size_t i = 0; i < COUNT_OF(hints->bits); i++)
+            any |= hints->bits[i];
+        for (HintId id = 0; any && id < HINT_COUNT; id++) {
+            if (hints_have(*hints, id)) {
                 separate(out, separator);
                 text_add(out, hint_name(id));
             }

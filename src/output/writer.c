@@ -34,13 +34,13 @@ static void make_room(Writer *writer)
 void writer_put(Writer *writer, Slice s)
 {
     Text *const buffer = &writer->buffer;
-    while (s.size) {
-        if (buffer->size == buffer->capacity)
-            make_room(writer);
+    while (s.size > buffer->capacity - buffer->size) {
         const Slice part = slice_head(s, buffer->capacity - buffer->size);
         text_add(buffer, part);
         s = slice_skip(s, part.size);
+        make_room(writer);
     }
+    text_add(buffer, s);
 }
 
 void writer_byte(Writer *writer, char byte)
@@ -48,6 +48,25 @@ void writer_byte(Writer *writer, char byte)
     if (writer->buffer.size == writer->buffer.capacity)
         make_room(writer);
     writer->buffer.data[writer->buffer.size++] = byte;
+}
+
+void writer_key(Writer *writer, const char *name)
+{
+    enum { KEY_BYTES_MAX = 64 };
+    Text *const buffer = &writer->buffer;
+    if (buffer->capacity - buffer->size < KEY_BYTES_MAX) {
+        writer_format(writer, ",\"%s\":", name);
+        return;
+    }
+    char *const key = buffer->data + buffer->size;
+    size_t size = 2;
+    key[0] = ',';
+    key[1] = '"';
+    while (*name && size < KEY_BYTES_MAX - 2)
+        key[size++] = *name++;
+    key[size] = '"';
+    key[size + 1] = ':';
+    buffer->size += size + 2;
 }
 
 void writer_spaces(Writer *writer, size_t count)

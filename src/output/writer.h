@@ -14,6 +14,8 @@ typedef struct {
 
 void writer_put(Writer *writer, Slice s);
 void writer_byte(Writer *writer, char byte);
+/* A comma, a short name of our own in quotes, and a colon. */
+void writer_key(Writer *writer, const char *name);
 void writer_spaces(Writer *writer, size_t count);
 
 /* For the program's own words. Host text goes through output/escape.h. */

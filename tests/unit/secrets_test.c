@@ -395,6 +395,57 @@ TEST(secrets_redacts_spliced_text_idempotently)
     }
 }
 
+static void count_secret(Slice secret, void *count)
+{
+    (void)secret;
+    ++*(size_t *)count;
+}
+
+TEST(secrets_passes_over_only_what_the_walk_finds_nothing_in)
+{
+    size_t plain = 0;
+    for (size_t round = 0; round < 30000; round++) {
+        TEXT_LOCAL(spliced, 256);
+        for (size_t count = 1 + test_random() % 2; count > 0; count--)
+            add_unmarked(&spliced, random_fragment());
+        const Slice text = text_slice(&spliced);
+        if (!secret_text_is_plain(text))
+            continue;
+        plain++;
+        SecretContext context = {0};
+        size_t found = 0;
+        secret_walk(&context, text, test_random() % 4, count_secret, &found);
+        REQUIRE(!found && !context.programs && !context.in_key_block);
+        REQUIRE(!secret_is_audit_record(text) && !secret_has_escapes(text));
+    }
+    CHECK(plain > 3000);
+}
+
+/* The walk itself asks no rule about a plain word. */
+TEST(secrets_no_rule_starts_at_a_plain_word)
+{
+    for (size_t round = 0; round < 30000; round++) {
+        TEXT_LOCAL(spliced, 256);
+        add_unmarked(&spliced, random_fragment());
+        text_add(&spliced, S("ABCDEFGHIJKLMNOPQRSTUVWXYZ"));
+        const Slice text = text_slice(&spliced);
+        Scan scan = {.word = leading(text, is_name_byte), .before = ' ', .flags = SECRETS_CUT};
+        scan.rest = following(text, scan.word);
+        if (scan.word.size && secret_word_is_plain(scan.word))
+            REQUIRE(!secret_keyword(&scan) && !secret_token(&scan, text).size &&
+                    !secret_in_setting(&scan).size && !secret_key_opening(text));
+    }
+}
+
+TEST(secrets_remembers_clean_text_only_for_the_same_context_and_flags)
+{
+    check(S("ghp_abc"), SECRETS_TEXT);
+    check(S("\1ghp_abc\2"), SECRETS_CUT);
+    check(S("-pexample1"), SECRETS_TEXT);
+    for (size_t again = 0; again < 2; again++)
+        check_file(S("mysqldump \\\n-p\1example1\2"));
+}
+
 TEST(secrets_survives_random_bytes)
 {
     char bytes[256];

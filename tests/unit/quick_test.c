@@ -1,0 +1,115 @@
+/* Each short way, against the plain way that it stands in for. */
+#include "base/quick.h"
+
+#include "check.h"
+#include "formats/syslog.h"
+#include "host/lines_alike.h"
+
+static Slice random_text(Text *text, size_t size, Slice alphabet)
+{
+    text_clear(text);
+    while (size--)
+        text_add_byte(text, alphabet.data[test_random() % alphabet.size]);
+    return text_slice(text);
+}
+
+static size_t find_odd_byte(Slice s)
+{
+    RETURN_FIRST(s, (c < ' ') | (c > '~'));
+}
+
+TEST(quick_finds_a_byte_at_every_place_of_every_size)
+{
+    char bytes[70];
+    for (size_t size = 0; size < sizeof bytes; size++) {
+        for (size_t place = 0; place <= size; place++) {
+            memset(bytes, 'a', sizeof bytes);
+            bytes[size - size / 8] = '\n';
+            bytes[place] = place % 2 ? '\n' : '\xff';
+            size_t wanted = 0;
+            while (wanted < size && bytes[wanted] == 'a')
+                wanted++;
+            REQUIRE(find_odd_byte((Slice){bytes, size}) == wanted);
+            const char *const newline = memchr(bytes, '\n', size);
+            REQUIRE(slice_find_byte((Slice){bytes, size}, '\n') ==
+                    (newline ? (size_t)(newline - bytes) : NOT_FOUND));
+        }
+    }
+}
+
+TEST(quick_compares_and_zeroes_every_byte)
+{
+    static const char zeros[48] = {0};
+    for (size_t size = 0; size < sizeof zeros; size++) {
+        char bytes[sizeof zeros];
+        for (size_t place = 0; place <= size; place++) {
+            memset(bytes, 0, sizeof bytes);
+            bytes[place] = 1;
+            REQUIRE(quick_equal((Slice){bytes, size}, (Slice){zeros, size}) == (place == size));
+        }
+        memset(bytes, 1, sizeof bytes);
+        if (size >= 16) {
+            quick_zero(bytes, size);
+            REQUIRE(memcmp(bytes, zeros, size) == 0 && bytes[size] == 1);
+        }
+    }
+}
+
+TEST(quick_finds_the_last_line_that_starts_alike)
+{
+    for (size_t round = 0; round < 3000; round++) {
+        TEXT_LOCAL(log, 1024);
+        TEXT_LOCAL(tail, 64);
+        Slice wanted = NO_SLICE;
+        bool alike = true;
+        for (size_t count = test_random() % 12; count > 0; count--) {
+            const size_t mark = log.size;
+            text_add(&log, S("Mar  3 "));
+            if (test_random() % 12 == 0) {
+                log.data[mark + test_random() % ALIKE_BYTES] = 'x';
+                alike = false;
+            }
+            text_add(&log, random_text(&tail, test_random() % 50, S("Mar 3")));
+            if (count > 1 || round % 2) {
+                wanted = alike ? text_since(&log, mark) : wanted;
+                text_add_byte(&log, '\n');
+            }
+        }
+        const Slice last =
+            lines_last_alike(&(Lines){.buffer = log.data, .end = log.size}, "Mar  3 ");
+        REQUIRE(last.data == wanted.data && last.size == wanted.size);
+    }
+}
+
+/* A priority before the stamp, and a blank after the text, change nothing but the way taken. */
+TEST(quick_reads_a_syslog_line_as_the_general_way_does)
+{
+    static const char *const lines[] = {
+        "Feb 29 23:59:59 web-01.example.org sshd[123456789]: Failed password for root",
+        "Mar  3 10:00:00 auth.info su[1]: last message repeated 2 times",
+        "Apr 30 00:00:00 h sshd[7]: message repeated 3 times: [ Failed ]",
+        "Dec 31 19:09:09 h a[7]: Last message 'x' repeated 2 times, suppressed by syslog-ng"};
+    for (size_t round = 0; round < 20000; round++) {
+        TEXT_LOCAL(line, 128);
+        text_add(&line, S("<1>"));
+        text_add(&line, slice_of(lines[round % COUNT_OF(lines)]));
+        for (size_t changes = test_random() % 3; changes > 0; changes--)
+            line.data[4 + test_random() % 45] = "01369 .:/[]a\t\1"[test_random() % 14];
+        const Slice usual = slice_skip(text_slice(&line), 3);
+        text_add_byte(&line, ' ');
+        SyslogHead heads[2];
+        SyslogMessage got;
+        SyslogMessage wanted;
+        const bool is_valid = syslog_parse_head(usual, &heads[0]);
+        REQUIRE(is_valid == syslog_parse_head(text_slice(&line), &heads[1]));
+        if (!is_valid)
+            continue;
+        REQUIRE(memcmp(&heads[0].stamp.civil, &heads[1].stamp.civil, sizeof(Civil)) == 0);
+        REQUIRE(heads[0].yearless == heads[1].yearless && heads[0].body.data == heads[1].body.data);
+        syslog_parse_message(&heads[0], &got);
+        syslog_parse_message(&heads[1], &wanted);
+        REQUIRE(CHECK_SLICE(got.host, wanted.host) && CHECK_SLICE(got.text, wanted.text));
+        REQUIRE(CHECK_SLICE(got.program, wanted.program) && got.pid.value == wanted.pid.value);
+        REQUIRE(got.count == wanted.count && got.repeats_previous == wanted.repeats_previous);
+    }
+}
