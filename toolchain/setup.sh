@@ -15,7 +15,8 @@ demo) needs="$build_needs python3=python3" ;;
 kit) needs=$kit_needs ;;
 bench)
     needs="$build_needs python3=python3 hyperfine=hyperfine /usr/bin/time=time debootstrap=debootstrap
-        ps=procps ss=iproute2 journalctl=systemd zstd=zstd lz4=lz4 unshare=util-linux"
+        ps=procps ss=iproute2 journalctl=systemd unshare=util-linux mount=mount strace=strace
+        openssl=openssl awk=mawk node=nodejs npm=npm /usr/share/zoneinfo/Europe/Berlin=tzdata"
     ;;
 fuzz)
     needs="$build_needs python3=python3 /usr/include/stdio.h=libc6-dev clang=clang llvm-symbolizer=llvm

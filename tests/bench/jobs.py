@@ -14,7 +14,8 @@ from live import command
 
 JOBS = []
 CHANGED = "/usr/sbin/adduser"
-SERVER = harness.REPOSITORY / "build/clients/node_modules/@modelcontextprotocol/server-filesystem/dist/index.js"
+MODULES = harness.REPOSITORY / "build/clients/node_modules"
+SERVER = MODULES / "@modelcontextprotocol/server-filesystem/dist/index.js"
 
 
 @dataclasses.dataclass
@@ -66,7 +67,8 @@ def processes(host, divisor):
 
     count = 2000 // divisor
     start_servers(host, count)
-    return Contest(as_json(host.root, "processes"), ["ps", "-eo", "pid,ppid,user,lstart,rss,args"], agree, count)
+    return Contest(as_json(host.root, "processes"), ["ps", "-eo", "pid,ppid,user,lstart,rss,args"], agree,
+                   count)
 
 
 @job("`connections`", "those, with 10,000 sockets", "`ss -anp`", 1.0, "socket")
@@ -87,7 +89,8 @@ def connections(host, divisor):
 def logins(host, divisor):
     def agree(ours, theirs):
         same_items(Answer(ours).column("address", "accepted", "failed"),
-                   [(a, int(b), int(c)) for a, b, c in map(str.split, lines(theirs))], len(workloads.ADDRESSES))
+                   [(a, int(b), int(c)) for a, b, c in map(str.split, lines(theirs))],
+                   len(workloads.ADDRESSES))
 
     root = workloads.auth_log(500 // divisor)
     count = ('$6 == "Failed" { seen[$(NF - 3)]; failed[$(NF - 3)]++ } '
@@ -98,9 +101,11 @@ def logins(host, divisor):
                    ["sh", "-c", f"grep -E 'Failed|Accepted' {log} | awk '{count}'"], agree, 500 // divisor)
 
 
-@job("`journal`, as JSON lines", "500,000 entries", "`journalctl -o json`, the same fields", 0.2, "1,000 entries")
+@job("`journal`, as JSON lines", "500,000 entries", "`journalctl -o json`, the same fields", 0.2,
+     "1,000 entries")
 def journal(host, divisor):
-    fields = {"host": "_HOSTNAME", "identifier": "SYSLOG_IDENTIFIER", "pid": "_PID", "uid": "_UID", "exe": "_EXE",
+    fields = {"host": "_HOSTNAME", "identifier": "SYSLOG_IDENTIFIER", "pid": "_PID", "uid": "_UID",
+              "exe": "_EXE",
               "unit": "_SYSTEMD_UNIT", "user_unit": "_SYSTEMD_USER_UNIT", "about_unit": "UNIT",
               "transport": "_TRANSPORT", "priority": "PRIORITY", "message": "MESSAGE"}
 
@@ -113,7 +118,8 @@ def journal(host, divisor):
     count = 500000 // divisor
     root = workloads.journal(count)
     return Contest(as_json(root, "journal"), ["journalctl", "-D", root / "var/log/journal", "-o", "json",
-                                              "--output-fields", ",".join(fields.values())], agree, count // 1000)
+                                              "--output-fields", ",".join(fields.values())], agree,
+                   count // 1000)
 
 
 def debian_tree(host, divisor):
@@ -137,7 +143,8 @@ def changed_by_dpkg(output):
 @job("`packages --verify`", "a Debian server tree", "`dpkg --verify`", 0.8, "file")
 def packages(host, divisor):
     def agree(ours, theirs):
-        same_items([r["path"] for r in Answer(ours).where(type="package_file") if "contents" in (r["changes"] or [])],
+        same_items([r["path"] for r in Answer(ours).where(type="package_file")
+                    if "contents" in (r["changes"] or [])],
                    changed_by_dpkg(theirs), 1)
 
     root, files = debian_tree(host, divisor)
@@ -168,7 +175,7 @@ def sweep(host, divisor):
 def triage(host, divisor):
     def agree(ours, theirs):
         assert CHANGED in changed_by_dpkg(theirs)
-        assert any(CHANGED in json.dumps(finding) for finding in Answer(ours).where(type="finding")), ours[-2000:]
+        assert CHANGED in json.dumps(Answer(ours).where(type="finding")), ours[-2000:]
 
     root, files = debian_tree(host, divisor)
     return Contest(as_json(root, "triage"), ["dpkg", "--root", root, "--verify"], agree, files)
@@ -185,7 +192,8 @@ def mcp(host, divisor):
             same(greeting["protocolVersion"], hello["protocolVersion"])
             assert len(listing["tools"]) > 10 and all(tool["inputSchema"] for tool in listing["tools"])
 
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": {"name": "bench", "version": "1"}}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {},
+             "clientInfo": {"name": "bench", "version": "1"}}
     requests = host.root.parent / "requests"
     requests.write_text("".join(json.dumps({"jsonrpc": "2.0", **message}) + "\n" for message in [
         {"id": 1, "method": "initialize", "params": hello}, {"method": "notifications/initialized"},
@@ -197,7 +205,9 @@ def streaming_commands():
     """For their memory alone: what is read, and the call."""
     log, entries = workloads.auth_log(50), workloads.journal(500000)
     return [("`logins`, 50 MB auth log", coldread(log, "logins")),
-            ("`logins --summary`, 500,000 records of btmp", coldread(workloads.btmp(500000), "logins", "--summary")),
+            ("`logins --summary`, 500,000 records of btmp",
+             coldread(workloads.btmp(500000), "logins", "--summary")),
             ("`logins --summary`, that journal", coldread(entries, "logins", "--summary")),
-            ("`search`, 500 MB auth log", coldread(workloads.auth_log(500), "search", "Accepted", "/var/log")),
+            ("`search`, 500 MB auth log",
+             coldread(workloads.auth_log(500), "search", "Accepted", "/var/log")),
             ("`sweep`, that tree", coldread(TREE.resolve(), "sweep"))]

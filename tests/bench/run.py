@@ -22,7 +22,8 @@ def measure_here(name, divisor, root):
     job, = (job for job in jobs.JOBS if job["name"] == name)
     contest = job["prepare"](live.LiveHost(root), divisor)
     contest.agree(meters.output_of(contest.ours), meters.output_of(contest.peer))
-    figures = {"ours": meters.times(contest.ours), "peak": meters.peak_mib(contest.ours), "units": contest.units}
+    figures = {"ours": meters.times(contest.ours), "peak": meters.peak_mib(contest.ours),
+               "units": contest.units}
     if divisor == 1:
         figures.update(peer=meters.times(contest.peer), peer_peak=meters.peak_mib(contest.peer),
                        calls=meters.system_calls(contest.ours), peer_calls=meters.system_calls(contest.peer))
@@ -32,7 +33,8 @@ def measure_here(name, divisor, root):
 def measure(job, divisor):
     print(f"bench: {job['name']}{', a tenth' if divisor > 1 else ''}", file=sys.stderr)
     with harness.workspace() as root:
-        done = subprocess.run(["unshare", *live.NAMESPACES, sys.executable, "-B", __file__, "--inside", job["name"],
+        done = subprocess.run(["unshare", *live.NAMESPACES, sys.executable, "-B", __file__, "--inside",
+                               job["name"],
                                str(divisor), root], stdout=subprocess.PIPE,
                               env={"PATH": os.environ["PATH"], "LC_ALL": "C"})
     return None if done.returncode else json.loads(done.stdout)
@@ -65,7 +67,8 @@ def time_row(job, whole, _):
 
 def cost_row(job, whole, tenth):
     calls = [f"{whole[key] / whole['units']:.1f}" for key in ("calls", "peer_calls")]
-    row = [job["title"], memory(whole["peak"]), f"{whole['peer_peak']:.1f} MiB", f"{calls[0]} per {job['unit']}",
+    row = [job["title"], memory(whole["peak"]), f"{whole['peer_peak']:.1f} MiB",
+           f"{calls[0]} per {job['unit']}",
            calls[1]]
     if not tenth:
         return row + ["", ""]

@@ -35,7 +35,8 @@ def visit(noise):
     """The program and the messages of one visit to a server that faces the Internet. Most are guesses."""
     address, kind = noise.choice(ADDRESSES), noise.random()
     client = f"{address} port {noise.randrange(32768, 61000)}"
-    refusal = f"pam_unix(sshd:auth): authentication failure; logname= uid=0 euid=0 tty=ssh ruser= rhost={address}"
+    refusal = ("pam_unix(sshd:auth): authentication failure; "
+               f"logname= uid=0 euid=0 tty=ssh ruser= rhost={address}")
     goodbye = f"Received disconnect from {client}:11: Bye Bye [preauth]"
     if kind < 0.45:
         return "sshd", [f"{refusal}  user=root", f"Failed password for root from {client} ssh2", goodbye,
@@ -59,7 +60,7 @@ def visit(noise):
 def auth_log(root, megabytes):
     """In the traditional form, which has no year. A visit comes each second, from before a New Year."""
     noise = random.Random(1)
-    place(root, "/etc/localtime").write_bytes(open("/usr/share/zoneinfo/Europe/Berlin", "rb").read())
+    shutil.copy("/usr/share/zoneinfo/Europe/Berlin", place(root, "/etc/localtime"))
     path, size = place(root, "/var/log/auth.log"), 0
     with open(path, "w") as log:
         for second in itertools.count():
@@ -75,7 +76,8 @@ def auth_log(root, megabytes):
 def journal_entries(count):
     noise = random.Random(2)
     programs = {"sshd": ("/usr/sbin/sshd", "ssh.service"), "CRON": ("/usr/sbin/cron", "cron.service"),
-                "app": ("/opt/app/bin/app", "app.service"), "systemd": ("/usr/lib/systemd/systemd", "init.scope")}
+                "app": ("/opt/app/bin/app", "app.service"),
+                "systemd": ("/usr/lib/systemd/systemd", "init.scope")}
     made = 0
     for pid in itertools.count(1000):
         kind, about = noise.random(), {}
@@ -88,14 +90,17 @@ def journal_entries(count):
         else:
             about = {"UNIT": f"job{noise.randrange(40)}.service"}
             program, pid = "systemd", 1
-            messages = [f"Starting {about['UNIT']} - Periodic job...", f"{about['UNIT']}: Deactivated successfully."]
+            messages = [f"Starting {about['UNIT']} - Periodic job...",
+                        f"{about['UNIT']}: Deactivated successfully."]
         exe, unit = programs[program]
         for message in messages[:count - made]:
             made += 1
             yield made * 50000, {
-                "MESSAGE": message, "PRIORITY": 6, "SYSLOG_FACILITY": 3, "SYSLOG_IDENTIFIER": program, "_PID": pid,
+                "MESSAGE": message, "PRIORITY": 6, "SYSLOG_FACILITY": 3, "SYSLOG_IDENTIFIER": program,
+                                 "_PID": pid,
                 "_UID": 0, "_GID": 0, "_COMM": program, "_EXE": exe, "_CMDLINE": exe, "_SYSTEMD_UNIT": unit,
-                "_SYSTEMD_CGROUP": f"/system.slice/{unit}", "_SYSTEMD_SLICE": "system.slice", "_HOSTNAME": "web-01",
+                "_SYSTEMD_CGROUP": f"/system.slice/{unit}", "_SYSTEMD_SLICE": "system.slice",
+                                 "_HOSTNAME": "web-01",
                 "_TRANSPORT": "syslog", "_MACHINE_ID": "2" * 32, "_CAP_EFFECTIVE": "1ffffffffff", **about}
         if made == count:
             return
@@ -123,7 +128,8 @@ def btmp(root, count):
     noise = random.Random(4)
     with open(place(root, "/var/log/btmp"), "wb") as file:
         file.writelines(struct.pack("<h2xi32s4s32s256s4xiii36x", 6, 1000 + n, b"ssh:notty", b"", b"root",
-                                    noise.choice(ADDRESSES).encode(), 0, 1700000000 + n, 0) for n in range(count))
+                                    noise.choice(ADDRESSES).encode(), 0, 1700000000 + n, 0)
+                        for n in range(count))
 
 
 def packages_of(tree):
