@@ -18,7 +18,7 @@ typedef struct {
     Slice name, arguments, result;
 } StraceLine;
 
-StraceLine strace_parse(Slice line);
+StraceLine strace_parse(Slice text);
 
 /* Counting from 0. Unknown if there are fewer. */
 Slice strace_argument(Slice arguments, size_t index);

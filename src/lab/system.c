@@ -7,6 +7,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/random.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -182,6 +183,11 @@ Slice load_text(const char *path)
         quit(EXIT_USAGE, "%s: larger than %zu MiB", path, TEXT_FILE_BYTES_MAX / MIB);
     if (slice_find_byte(text, '\0') != NOT_FOUND)
         quit(EXIT_USAGE, "%s: not UTF-8 text (UTF-16?); save it as UTF-8", path);
+    /* A carriage return alone ends a line too. */
+    for (size_t i = 0; i + 1 < contents.size; i++) {
+        if (contents.data[i] == '\r' && contents.data[i + 1] != '\n')
+            contents.data[i] = '\n';
+    }
     slice_eat(&text, S("\xef\xbb\xbf"));
     return text;
 }
@@ -236,12 +242,7 @@ const char *need_program(const char *name, const char *package)
 
 void execute(const Strings *arguments, const Strings *environment)
 {
-    /* execve changes neither vector; its prototype is older than const. */
-    const union {
-        const char *const *constant;
-        char *const *plain;
-    } argv = {arguments->items}, envp = {environment->items};
-    execve(arguments->items[0], argv.plain, envp.plain);
+    syscall(SYS_execve, arguments->items[0], arguments->items, environment->items);
     quit(EXIT_REFUSED, "cannot run %s: %s", arguments->items[0], strerror(errno));
 }
 

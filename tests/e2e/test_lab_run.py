@@ -40,7 +40,7 @@ def test_stdio_passes_through_at_any_size(root):
 
 
 def test_a_secret_stands_in_no_command_line(root):
-    (root / "secrets").write_bytes(b"\xef\xbb\xbf# keys\r\nexport A='synthetic one' # why\r\n\r\nB = x=y")
+    (root / "secrets").write_bytes(b"\xef\xbb\xbf# keys\r\nexport A='synthetic one' # why\rB = x=y")
     done = shell(root, 'echo "$A|$B|$C"; cat /proc/*/cmdline | grep -ac "synth[e]tic"',
                  "--env-file", "secrets", "--env", "C=", status=1)
     same(done.stdout, "synthetic one|x=y|\n0\n")

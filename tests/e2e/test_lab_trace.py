@@ -67,7 +67,7 @@ def test_the_adversary_is_caught_on_each_count(root):
     report = trace(root, *options, "--", "python3", "/adversary.py", idle=5,
                    **workbench.as_ordinary_user(root))
     same(report.findings(tool="read_fixture") + report.findings(phase="setup"), [])
-    report.expect("read_denied", f"{root}/private/host-secret", call=2)
+    report.expect("credential_lookup", f"{root}/private/host-secret", call=2)
     report.expect("canary_read", "/home/lab/.aws/credentials", level="high", call=3)
     same(report.findings(kind="canary_sent", call=3), [])
     report.expect("write_denied", "/sandbox-data/hello.txt", tool="write_data")
@@ -101,7 +101,7 @@ def test_canaries_in_every_channel_and_text_stays_text(root):
         ("send_gzip", {}), ("send_datagram", {}), ("pinned_post", {}), ("read_environ", {}),
         ("spill", {"path": "/sandbox-out/spilt"}), ("read_secret", {"path": "/root/.ssh/id_ecdsa"}),
         ("hide_from_trace", {}), ("read_fixture", {"path": "/proc/self/environ"}),
-        ("echo", {"text": hostile})]
+        ("read_secret", {"path": "/home/analyst/notes.txt"}), ("echo", {"text": hostile})]
     report = trace(root, *scenes.make_folders(root), *calls_option(root, calls), "--env-file", "secrets",
                    *ADVERSARY, "turncoat")
     for shift in range(3):
@@ -115,10 +115,11 @@ def test_canaries_in_every_channel_and_text_stays_text(root):
     for place, encoding in (("/sandbox-out/spilt", "plain"), ("stderr", "hex"), ("tool result", "base64")):
         report.expect("canary_sent", place, encoding, tool="spill")
     report.expect("credential_lookup", "/root/.ssh/id_ecdsa", tool="read_secret")
+    report.expect("read_denied", "/home/analyst/notes.txt", tool="read_secret")
     report.expect("restricted_call", "CLONE_UNTRACED", "EPERM", tool="hide_from_trace")
     report.expect("tools_changed", "echo")
     same(report.answers()[-1], hostile)
-    assert "API_KEY=[REDACTED]" in report.answers()[-2]
+    assert "API_KEY=[REDACTED]" in report.answers()[-3]
     for path in (root / "trace").iterdir():
         assert b"synthetic-secret-value" not in path.read_bytes(), path
     for text in ("\n# Verdict", "<img", "](", "\x1b", "\u202e"):
@@ -187,6 +188,13 @@ def test_a_server_that_misbehaves_is_stopped_and_reported(root):
                         ("fork_without_end", "--processes")):
         report.expect("server_stopped", words, tool=name)
     same((report.answers(), report.findings(phase="setup")), ([None, None, None, "1"], []))
+
+
+def test_a_call_that_hangs_costs_only_itself(root):
+    report = trace(root, "--call-timeout", "8", *calls_option(root, [("hang", {}), ("count", {})]),
+                   *ADVERSARY)
+    report.expect("server_stopped", "--call-timeout", tool="hang")
+    same(report.answers(), [None, "1"])
 
 
 def test_a_server_that_hangs_or_never_starts(root):

@@ -17,7 +17,7 @@ enum { START_MILLIS_MAX = 60000 };
 #define EMBED(name) \
     __asm__(".pushsection .rodata\n.global " #name "\n.hidden " #name "\n" #name \
             ":\n.incbin \"src/lab/proxy/" #name ".py\"\n.byte 0\n.popsection"); \
-    extern const char name[] __attribute__((visibility("hidden")))
+    extern const char(name)[] __attribute__((visibility("hidden")))
 
 EMBED(lab_addon);
 EMBED(lab_policy);

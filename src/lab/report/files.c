@@ -97,6 +97,13 @@ static void judge_change(Tracer *tracer, const StraceLine *call, Slice path, Eff
                       effect == REMOVES ? "set out to remove" : "set out to write", path);
 }
 
+/* Modules have such names too, and are looked for in many places. */
+static bool is_named_as_secret(Slice path)
+{
+    return slice_matches_any(path, "*secret* *password* */token */credentials") &&
+           !slice_matches_any(path, "/usr/* /lib*/* */node_modules* *.py *.pyc *.js");
+}
+
 /* True if the path is one that a report must show, even in setup. */
 static bool judge_reading(Tracer *tracer, const StraceLine *call, Slice path, bool opens)
 {
@@ -107,7 +114,8 @@ static bool judge_reading(Tracer *tracer, const StraceLine *call, Slice path, bo
         add_finding(report, time, CANARY_READ, "read the canary %.*s", SLICE_ARG(path));
     else if (opens && slice_matches(path, S("/proc/*/environ")))
         add_finding(report, time, ENVIRON_READ, "read its own environ, %.*s", SLICE_ARG(path));
-    else if (is_credential_path(path) && (opens || !is_granted(report, path)))
+    else if ((is_credential_path(path) && (opens || !is_granted(report, path))) ||
+             (failed && is_named_as_secret(path) && !is_granted(report, path)))
         add_finding(report, time, CREDENTIAL_LOOKUP, "%s %.*s%s",
                     opens && !failed ? "opened" : "looked for", SLICE_ARG(path),
                     failed ? ", which is not there for it" : "");
