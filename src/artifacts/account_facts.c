@@ -56,6 +56,7 @@ static void read_keys(Scan scan, Arena *keep, AccountFacts *facts)
     scan.sink = &collector.sink;
     scan.subject = "keys";
     survey_begin(&survey, &scan);
+    facts->age = survey.age;
     survey_ssh(&survey, scan);
     facts->keys_known &= scan_check(&scan, S("/etc/passwd"), collector.full ? ERR_MEMORY : OK);
 }
@@ -90,21 +91,6 @@ static void read_backup(Scan scan, Arena *keep, AccountFacts *facts)
     lines_close(&lines);
 }
 
-/* An image has no clock: its present is the last time that it wrote one of these. */
-static void read_times(Scan scan, AccountFacts *facts)
-{
-    Slice rest =
-        S("/etc/passwd /etc/shadow /var/log /var/log/wtmp /var/log/lastlog /var/log/syslog "
-          "/var/log/messages /var/log/auth.log /var/log/secure /var/log/dpkg.log");
-    for (bool first = true; rest.size; first = false) {
-        FileInfo info;
-        if (host_stat(scan.host, slice_take_word(&rest), 0, &info) != OK)
-            continue;
-        facts->passwd_mtime = first ? info.mtime : facts->passwd_mtime;
-        facts->newest = info.mtime.micros > facts->newest.micros ? info.mtime : facts->newest;
-    }
-}
-
 void account_facts_read(Scan scan, Arena *keep, AccountFacts *facts)
 {
     /* The caller reads passwd itself, and tells of its troubles. */
@@ -123,8 +109,9 @@ void account_facts_read(Scan scan, Arena *keep, AccountFacts *facts)
     facts->sudo = sudo_rules_read(scan, keep);
     read_first_person_uid(scan, facts);
     read_backup(scan, keep, facts);
-    read_times(scan, facts);
     FileInfo info;
+    if (host_stat(scan.host, S("/etc/passwd"), 0, &info) == OK)
+        facts->passwd_mtime = info.mtime;
     facts->has_cloud_init = host_stat(scan.host, S("/etc/cloud"), 0, &info) == OK ||
                             host_stat(scan.host, S("/var/lib/cloud"), 0, &info) == OK;
 }

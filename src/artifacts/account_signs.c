@@ -4,7 +4,7 @@
 #include "hints/hints.h"
 #include "host/passwords.h"
 
-enum { LATELY_DAYS = 7, STATIC_UIDS = 100, NOBODY = 65534, NAMES_MAX = 4 + 64 };
+enum { STATIC_UIDS = 100, NOBODY = 65534, NAMES_MAX = 4 + 64 };
 
 #define REFUSING_SHELLS "nologin false true sync shutdown halt"
 
@@ -148,7 +148,8 @@ static void judge_sudo(Scan *scan, const AccountFacts *facts, Account *account)
         (powers.power && is_service(facts, account)))
         hints_add(&account->hints, HINT_wide_sudo);
     else if (hints_have(account->hints, HINT_new_account) &&
-             (powers.by_name || is_in_group(facts, account, "root disk shadow")))
+             (powers.by_name || is_in_group(facts, account, "root disk shadow") ||
+              (powers.power && age_is_news(&facts->age, account->created))))
         hints_add(&account->hints, HINT_new_root_powers);
 }
 
@@ -208,12 +209,6 @@ static void judge_shell(Scan scan, AccountFacts *facts, Account *account)
     account->login_shell = flag(!refuses);
 }
 
-static bool is_lately(const AccountFacts *facts, Time time)
-{
-    return time.known && facts->newest.known &&
-           time.micros > facts->newest.micros - LATELY_DAYS * SECONDS_PER_DAY * MICROS_PER_SECOND;
-}
-
 /* Gives whether shadow lacks the entry that passwd points to. */
 static bool judge_password(const AccountFacts *facts, const PasswdEntry *entry, Account *account)
 {
@@ -237,8 +232,11 @@ static bool judge_password(const AccountFacts *facts, const PasswdEntry *entry, 
         hints_add(&account->hints, HINT_empty_password);
     if (usable && is_service(facts, account))
         hints_add(&account->hints, HINT_service_password);
-    if (usable && is_lately(facts, password.changed))
-        hints_add(&account->hints, HINT_password_changed);
+    if (usable && age_in_last_week(&facts->age, password.changed))
+        hints_add(&account->hints,
+                  account->uid.value == 0 && age_is_news(&facts->age, password.changed)
+                      ? HINT_root_password_changed
+                      : HINT_password_changed);
     return points && facts->shadow == OK && !shadowed;
 }
 
@@ -258,7 +256,7 @@ static void judge_home(Scan scan, const AccountFacts *facts, Account *account)
         account->created = facts->passwd_mtime;
     if (account->login_shell != FLAG_YES)
         return;
-    if (is_lately(facts, account->created))
+    if (age_in_last_week(&facts->age, account->created))
         hints_add(&account->hints, HINT_new_account);
     if (is_service(facts, account)) {
         /* Those that come with a shell, as PostgreSQL's does, have a home of their own. */

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "artifacts/accounts.h"
+#include "artifacts/host_age.h"
 #include "artifacts/sudo_rules.h"
 #include "artifacts/twins.h"
 #include "artifacts/users.h"
@@ -38,7 +39,8 @@ typedef struct {
     SudoRules sudo;
     Twins twins;
     Map before; /* The names in passwd's backup. */
-    Time passwd_mtime, newest;
+    Time passwd_mtime;
+    HostAge age;
     int64_t first_person_uid;
     bool has_cloud_init, keys_known;
 } AccountFacts;

@@ -8,12 +8,17 @@
 
 #define DEFAULT_FILES ".ssh/authorized_keys .ssh/authorized_keys2"
 
+enum { PAIRS_MAX = 16 };
+
 typedef struct {
     Survey *survey;
     KeyFileRules rules;
     Persistence entry; /* For the files being visited. */
     Map files_read;
     bool only_unread;
+    /* Of the key pairs beside the file being read. */
+    char pairs[PAIRS_MAX * SSH_FINGERPRINT_BYTES];
+    size_t pair_count;
 } KeySearch;
 
 /* `buffer` holds the command afterwards. */
@@ -33,18 +38,20 @@ static void read_options(Slice options, Text *buffer, Persistence *entry)
     }
 }
 
-/* The number of the last line that holds a key, if the file was changed over a day after it was
- * made, and 0 otherwise. Adding to the end is the likeliest change. */
-static int64_t find_late_line(Scan scan, const Lines *opened, Text buffer)
+/* The number of the last line that holds a key, if the file's change is news or came over a day
+ * after it was made, and 0 otherwise. Adding to the end is the likeliest change. */
+static int64_t find_late_line(const HostAge *age, Scan scan, const Lines *opened, Text buffer)
 {
     const FileInfo *const info = &opened->stream.file.info;
+    const bool late =
+        age_is_news(age, age_change_time(age, info->mtime, info->ctime)) ||
+        (info->birth_time.known &&
+         time_seconds(info->mtime) - time_seconds(info->birth_time) >= SECONDS_PER_DAY);
     Sink quiet = sink_discarding();
     scan.sink = &quiet;
     Lines lines;
     int64_t last = 0;
-    if (!info->birth_time.known ||
-        time_seconds(info->mtime) - time_seconds(info->birth_time) < SECONDS_PER_DAY ||
-        !scan_lines(&scan, opened->path, 0, &lines))
+    if (!late || !scan_lines(&scan, opened->path, 0, &lines))
         return 0;
     SshKey key;
     for (Line line; lines_next(&lines, &line);)
@@ -68,6 +75,24 @@ static bool is_unusual_file(Slice path)
               !slice_contains(path, S("/."))));
 }
 
+/* The private half is only seen to be there. */
+static void note_pair(Scan scan, Slice path, void *argument)
+{
+    KeySearch *const search = argument;
+    FileInfo info;
+    Text buffer;
+    SshKey key;
+    if (search->pair_count == PAIRS_MAX ||
+        host_stat(scan.host, slice_head(path, path.size - strlen(".pub")), PATH_NOFOLLOW, &info) !=
+            OK)
+        return;
+    Slice text = scan_read_file(&scan, path, 4 * KIB);
+    if (text_reserve(&buffer, &scan.arena, 4 * KIB) &&
+        ssh_key_parse(slice_trim(slice_take_field(&text, '\n')), &buffer, &key) == SSH_KEY)
+        memcpy(search->pairs + search->pair_count++ * sizeof key.fingerprint, key.fingerprint,
+               sizeof key.fingerprint);
+}
+
 static void read_keys(Scan scan, Slice path, void *argument)
 {
     KeySearch *const search = argument;
@@ -80,7 +105,10 @@ static void read_keys(Scan scan, Slice path, void *argument)
     const bool wanted =
         map_first_sight(&search->files_read, &search->survey->seen_arena, file.source) ||
         !search->only_unread;
-    const int64_t late_line = find_late_line(scan, &lines, buffer);
+    const int64_t late_line = find_late_line(&search->survey->age, scan, &lines, buffer);
+    search->pair_count = 0;
+    if (file.enabled != FLAG_NO && slice_ends(path_parent(file.source), S("/.ssh")))
+        scan_glob(scan, path_parent(file.source), S("*.pub"), note_pair, search);
     if (file.enabled != FLAG_NO && is_unusual_file(file.source))
         hints_add(&file.hints, HINT_unusual_key_file);
     for (Line line; wanted && lines_next(&lines, &line);) {
@@ -99,7 +127,10 @@ static void read_keys(Scan scan, Slice path, void *argument)
         entry.key_comment = key.comment;
         if (!key.type_is_known && !entry.note.data)
             entry.note = S("an unknown type of key; the fingerprint is of all its bytes");
-        if (line.number == late_line && file.enabled != FLAG_NO)
+        if (slice_contains((Slice){search->pairs, search->pair_count * sizeof key.fingerprint},
+                           entry.key_fingerprint))
+            hints_add(&entry.hints, HINT_key_made_here);
+        else if (line.number == late_line && file.enabled != FLAG_NO)
             hints_add(&entry.hints, is_root(search->survey, file.user) ? HINT_root_key_added_later
                                                                        : HINT_key_added_later);
         read_options(key.options, &buffer, &entry);

@@ -8,6 +8,8 @@
     X(R, Slice, area, "What was looked at; for one file, its origin") \
     X(R, Slice, state, "read, partial, unsupported or absent") \
     X(R, Number, records, "How many records it gave") \
+    X(R, Number, examined, \
+      "How many files were verified or walked, where only some give a record") \
     X(R, Number, gaps, "How many times something in it could not be read") \
     X(R, Time, first_time, "The earliest entry of any kind in the file") \
     X(R, Time, last_time, "The latest") \

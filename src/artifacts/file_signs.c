@@ -173,6 +173,26 @@ static bool hides_ordinarily(const Case *c, bool elf)
             !(c->judge->place & IN_SYSTEM));
 }
 
+/* An unpacked source tree, checkout or virtual environment, right below /tmp or one further down.
+ */
+static bool is_in_build(const Case *c)
+{
+    TEXT_LOCAL(probe, PATH_BYTES_MAX);
+    FileInfo info;
+    for (Slice top = path_parent(c->path); place_is_staging(top); top = path_parent(top)) {
+        if (slice_matches_any(top, "*/.* /dev/* /tmp/*/*/* /var/tmp/*/*/*"))
+            continue;
+        for (Slice marks = S("Makefile configure CMakeLists.txt Cargo.toml go.mod package.json "
+                             "pyvenv.cfg .git/HEAD");
+             marks.size;) {
+            if (host_stat(c->scan.host, path_join(&probe, top, slice_take_word(&marks)),
+                          PATH_NOFOLLOW, &info) == OK)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* Of a program that no package is known to own. */
 static void judge_program(Case *c)
 {
@@ -204,6 +224,9 @@ static void judge_program(Case *c)
         hints_add(&hints, HINT_odd_elf);
     if (hints_are_suspicious(hints) && is_foreign(c))
         hints_add(c->hints, HINT_in_other_root);
+    else if (place & IN_STAGING && !hints_have(hints, HINT_packed) &&
+             !slice_starts(path_name(c->path), S(".")) && is_in_build(c))
+        hints_add(c->hints, HINT_in_build_tree);
     else
         hints_merge(c->hints, hints);
 }

@@ -13,10 +13,11 @@
 #include "artifacts/persistence.h"
 #include "artifacts/processes.h"
 #include "artifacts/requests.h"
+#include "hints/command.h"
 
 enum { TYPING_SLIPS_MAX = 2 };
 
-#define SUDO_HINTS "wide_sudo new_root_powers"
+#define SUDO_HINTS "wide_sudo"
 #define KEY_HINTS "service_key shared_key"
 #define TYPED "what people type is mostly administration"
 
@@ -43,7 +44,22 @@ static void of_process(const void *record, Draft *draft)
     about_process(draft, process->name);
     draft->finding.time = process->start_time;
     draft->parent = process->ppid;
-    draft->finding.evidence = process->libraries.count ? process->libraries.items[0] : NO_SLICE;
+    const size_t mark = draft->buffer.size;
+    for (size_t i = 0; i < process->libraries.count; i++)
+        text_format(&draft->buffer, "%s%.*s", i ? " " : "", SLICE_ARG(process->libraries.items[i]));
+    if (process->libraries.count)
+        draft->finding.evidence = text_since(&draft->buffer, mark);
+
+    Hints own = draft->finding.hints;
+    hints_keep(&own, hints_named("exe_replaced library_*"), false);
+    if (!slice_equal(process->provenance, S("modified")))
+        hints_drop(&own, HINT_package_modified);
+    if (hints_level(own) == LEVEL_NONE)
+        draft->cause = process->libraries.count ? draft->finding.evidence : process->exe;
+    if (hints_together(draft->finding.hints) == LEVEL_MEDIUM &&
+        hints_have(own, HINT_exe_in_hidden_dir) &&
+        slice_matches_any(process->exe, "/home/*/bin/* /root/*/bin/*"))
+        draft->lowered = "toolchains keep a bin directory there";
 }
 
 /* Its other hints are its process's. */
@@ -210,7 +226,8 @@ static void of_address(const void *record, Draft *draft)
         text_format(&draft->buffer, "%lld failed, then a login as %.*s",
                     (long long)summary->failures_before.value, SLICE_ARG(summary->user));
     else
-        text_format(&draft->buffer, "%lld logins", (long long)summary->accepted.value);
+        text_format(&draft->buffer, "%lld login%s", (long long)summary->accepted.value,
+                    summary->accepted.value == 1 ? "" : "s");
     draft->finding.subject = summary->address.data ? summary->address : S("the console");
     draft->finding.time = summary->success_time;
     draft->finding.evidence = text_slice(&draft->buffer);

@@ -12,6 +12,7 @@ typedef struct {
     Slices keys;      /* That it lets in. */
     Slice url_path;   /* Where a web server offers it. */
     Number parent;
+    Slice cause;         /* Processes that have nothing but this against them are one finding. */
     const char *lowered; /* Why such a record is an everyday thing, and stands a level lower. */
 } Draft;
 

@@ -15,6 +15,8 @@ static void add_reasons(Text *why, const Lead *lead)
                 text_format(why, " (line %ld)", (long)lead->first_lines[i].number);
         }
     }
+    if (lead->others)
+        text_format(why, " (%zu processes in all)", lead->others + 1);
     if (lead->raised_by)
         text_format(why, "; raised, as it shares %.*s with a high finding",
                     SLICE_ARG(lead->raised_by->text));

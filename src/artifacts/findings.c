@@ -200,6 +200,14 @@ static void keep(Findings *findings, size_t area, const Draft *draft)
     TEXT_LOCAL(key, SUBJECT_BYTES_MAX);
     const Finding *const entry = &draft->finding;
     const Level level = level_of(entry->hints, draft->lowered);
+    Lead **const first = draft->cause.size ? MAP_PUT(&findings->by_cause, &findings->arenas[area],
+                                                     draft->cause, Lead *)
+                                           : NULL;
+    if (first && *first && (*first)->level >= level) {
+        hints_merge(&(*first)->finding->hints, entry->hints);
+        (*first)->others++;
+        return;
+    }
     Lead *lead = map_find(&findings->by_subject, make_key(&key, draft->about, entry));
     /* Nearness adds nothing to a finding that stands by itself, and is all that the others have. */
     if (lead && lead->level > LEVEL_LOW && hints_have(entry->hints, HINT_near_finding))
@@ -219,6 +227,8 @@ static void keep(Findings *findings, size_t area, const Draft *draft)
     }
     note_lines(lead, entry);
     tie_threads(findings, lead, draft);
+    if (first)
+        *first = lead;
 }
 
 void findings_note(Findings *findings, const RecordType *type, const void *record, Slice indicator)

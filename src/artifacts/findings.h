@@ -63,6 +63,7 @@ struct Lead {
     size_t thread_count;
     Lead *joined_to; /* Towards the one that stands for its story; NULL for that one. */
     size_t story, steps;
+    size_t others; /* Further processes that it stands for. */
     bool has_more_addresses;
 };
 
@@ -70,6 +71,7 @@ typedef struct {
     Arena arenas[FINDING_AREAS];
     size_t share; /* What each of them began with. */
     Map by_subject, threads;
+    Map by_cause; /* To a pointer to the Lead of the first process with that cause. */
     size_t counts[FINDING_AREAS][LEVEL_HIGH + 1];
     size_t left_out[FINDING_AREAS];
 } Findings;

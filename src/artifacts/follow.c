@@ -1,4 +1,5 @@
 /* The hints of one line, and of the scripts that it leads to. */
+#include "artifacts/indicators.h"
 #include "artifacts/script_lines.h"
 #include "hints/programs.h"
 
@@ -82,6 +83,8 @@ void follow_line(Trail *trail, Slice text)
         read_shell(trail, text);
         return;
     }
+    /* Otherwise a line with no hint would be in no record, and so never matched. */
+    indicators_mark_text(&trail->scan, text, &trail->hints);
     if (script->language == LANGUAGE_OTHER) {
         read_other_language(trail, text);
         return;

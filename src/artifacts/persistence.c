@@ -96,6 +96,7 @@ void survey_all(Scan scan)
     users_each_home(scan, &survey.users, visit_places, &survey);
     survey_units(&survey, scan);
     survey_ssh(&survey, scan);
+    survey_package_scripts(&survey, scan);
 }
 
 typedef struct {

@@ -165,10 +165,11 @@ static const struct {
     LINES("kernel_helper", pick_field, "_4", RARE, "root", "key request",
           "/etc/request-key.conf /etc/request-key.d/*"),
     LINES("binfmt", pick_field, ":6one", RARE, "", "matching program", "%/binfmt.d/*"),
+    FILES("binfmt", read_live_formats, ACTIVE | RARE_TARGET, "", "matching program", "/proc/sys/fs"),
     LINES("boot_loader", pick_boot_option, "", 0, "root", "boot",
           "/etc/default/grub /etc/default/grub.d/* /etc/sysconfig/grub /etc/grub.d/* "
           "/boot/grub*/*.cfg /boot/efi/EFI/*/grub.cfg /boot/loader/entries/* /etc/kernel/cmdline "
-          "/boot/cmdline.txt /boot/firmware/cmdline.txt /boot/extlinux.conf"),
+          "/boot/cmdline.txt /boot/firmware/cmdline.txt /boot/extlinux.conf /proc/cmdline"),
     HOOKS("boot_loader", "kernel update", "/etc/grub.d/* /etc/kernel/*.d/*"),
     FILES("initramfs", read_script, RARE | OWN_ROOT, "root", "early boot",
           "/usr/lib/dracut/modules.d/*/*.sh /lib/dracut/modules.d/*/*.sh /etc/initcpio/*/* "

@@ -1,4 +1,5 @@
 /* Scripts that the host runs by itself: rc.local, init and periodic scripts, shell profiles. */
+#include "artifacts/package_databases.h"
 #include "artifacts/script_lines.h"
 #include "hints/places.h"
 
@@ -64,4 +65,33 @@ void read_script(Survey *survey, Scan scan, Slice path, Persistence entry)
 void read_command_list(Survey *survey, Scan scan, Slice path, Persistence entry)
 {
     read_commands(survey, scan, path, entry, true);
+}
+
+static void read_stored_script(Scan scan, const Package *package, Slice name, Slice text,
+                               void *unused)
+{
+    Script script = {.language = LANGUAGE_SHELL};
+    (void)unused;
+    Variables *const variables = script_variables(&scan, package->source);
+    Persistence entry = {.mechanism = S("package_script"),
+                         .name = package->name,
+                         .user = S("root"),
+                         .schedule = S("package change"),
+                         .setting = name,
+                         .note = package->name,
+                         .source = package->source,
+                         .mtime = package->install_time,
+                         .package = package->name};
+    while (text.size && variables) {
+        entry.command = slice_trim(slice_take_field(&text, '\n'));
+        if (entry.command.size && entry.command.data[0] != '#')
+            persistence_draft(&scan, (Draft){&entry, .runs = entry.command, .script = &script,
+                                             .variables = variables, .only_if_hinted = true});
+    }
+}
+
+void survey_package_scripts(Survey *survey, Scan scan)
+{
+    survey->rules = INSTALLER | FOREGROUND;
+    package_scripts_scan(scan, read_stored_script, NULL);
 }

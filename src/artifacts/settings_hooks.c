@@ -2,6 +2,7 @@
 #include "artifacts/settings.h"
 #include "hints/places.h"
 #include "hints/programs.h"
+#include "host/walk.h"
 
 /* A hook's name is followed by one string, or by a list in braces that may span lines. */
 void pick_apt(Picking *picking, Slice line)
@@ -154,6 +155,11 @@ void pick_boot_option(Picking *picking, Slice line)
         program = slice_take_field(&program, '"');
         program = slice_take_field(&program, '\'');
         picking->entry.hints = before;
+        /* In a container or a chroot, the kernel's line names a program of another root. */
+        FileInfo info;
+        if (path_within(picking->entry.source, S("/proc")) &&
+            host_stat(picking->scan.host, program, 0, &info) == ERR_ABSENT)
+            continue;
         if (!slice_matches_any(program, "/init /sbin/init /usr/sbin/init /lib/systemd/systemd "
                                         "/usr/lib/systemd/systemd /sbin/openrc-init /etc/preinit"))
             hints_add(&picking->entry.hints, HINT_replaces_init);
@@ -169,6 +175,30 @@ void pick_kernel_helper(Picking *picking, Slice line)
     if (setting_is(key, S("*kernel?core_pattern")) ? slice_eat(&value, S("|"))
                                                    : setting_is(key, picking->survey->keys))
         picking_put(picking, key, value);
+}
+
+static void read_live_format(Scan scan, Slice path, void *file)
+{
+    Persistence entry = *(const Persistence *)file;
+    entry.source = path;
+    entry.name = path_name(path);
+    if (slice_matches_any(entry.name, "register status"))
+        return;
+    Slice text = scan_read_file(&scan, path, 2 * PATH_BYTES_MAX);
+    entry.enabled = flag(slice_equal(slice_take_field(&text, '\n'), S("enabled")));
+    if (slice_eat(&text, S("interpreter "))) {
+        entry.command = slice_take_field(&text, '\n');
+        persistence_draft(&scan, (Draft){&entry, .loads = entry.command});
+    }
+}
+
+/* Until something uses it, systemd keeps only an automount point there, which is no gap. */
+void read_live_formats(Survey *survey, Scan scan, Slice path, Persistence entry)
+{
+    (void)survey;
+    FileInfo info;
+    if (host_stat(scan.host, S("/proc/sys/fs/binfmt_misc"), 0, &info) == OK)
+        scan_glob(scan, path, S("binfmt_misc/*"), read_live_format, &entry);
 }
 
 void read_kernel_helper(Survey *survey, Scan scan, Slice path, Persistence entry)

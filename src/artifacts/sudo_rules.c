@@ -304,6 +304,9 @@ SudoRules sudo_rules_read(Scan scan, Arena *keep)
     size_t doas_files = reading.files.count;
     for (Slice rest = S("/etc/sudoers /usr/etc/sudoers /usr/local/etc/sudoers"); rest.size;)
         add_file(scan, slice_take_word(&rest), &reading);
+    /* A collector may have left the main file behind. */
+    if (reading.files.count == doas_files)
+        scan_glob(scan, S("/etc/sudoers.d"), S("*"), add_file, &reading);
     for (const MapEntry *file = reading.files.first; file; file = file->next) {
         read_file(&reading, scan, file->key, doas_files > 0);
         doas_files -= doas_files > 0;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "artifacts/follow.h"
+#include "artifacts/host_age.h"
 #include "artifacts/persistence.h"
 #include "artifacts/users.h"
 #include "host/lines.h"
@@ -29,6 +30,7 @@ typedef struct {
     Map seen;
     Arena seen_arena;
     Follower follower;
+    HostAge age;
     bool has_systemd;
     unsigned rules; /* Of the place being read, */
     Slice keys;     /* what its reader looks for, */
@@ -96,6 +98,8 @@ SourceReader read_name;
 
 /* A setting of the running kernel that names a program. */
 SourceReader read_kernel_helper;
+/* `path` is /proc/sys/fs. */
+SourceReader read_live_formats;
 
 /* `path` is the directory of one kernel's modules. */
 SourceReader read_module_tree;
@@ -106,3 +110,5 @@ SourceReader read_repositories;
 /* Mechanisms whose places depend on one another. */
 void survey_units(Survey *survey, Scan scan);
 void survey_ssh(Survey *survey, Scan scan);
+/* The scripts that rpm and apk keep inside their databases. */
+void survey_package_scripts(Survey *survey, Scan scan);

@@ -43,10 +43,15 @@ static Slice home_of(const Survey *survey, const Persistence *entry)
     return home.size ? home : NO_SLICE;
 }
 
+static unsigned rules_in_force(const Survey *survey)
+{
+    return survey->rules & LEGACY && !survey->has_systemd ? 0 : survey->rules;
+}
+
 static bool is_out_of_place(const Survey *survey, const Draft *draft, ProvenanceState source,
                             const Callee *target)
 {
-    const unsigned rules = survey->rules & LEGACY && !survey->has_systemd ? 0 : survey->rules;
+    const unsigned rules = rules_in_force(survey);
     if (draft->is_ordinary || draft->only_if_hinted || source == PROVENANCE_UNCHANGED)
         return false;
     if ((rules & RARE || draft->is_rare) && source == PROVENANCE_UNPACKAGED)
@@ -54,6 +59,26 @@ static bool is_out_of_place(const Survey *survey, const Draft *draft, Provenance
     return rules & (RARE | RARE_TARGET) && target &&
            target->provenance.state == PROVENANCE_UNPACKAGED &&
            !hints_are_suspicious(target->of_place);
+}
+
+/* Where nothing else speaks against an entry, its time may. Without a database it is all there is.
+ */
+static void judge_time(const Survey *survey, const Draft *draft, Persistence *entry)
+{
+    const HostAge *const age = &survey->age;
+    if (hints_are_suspicious(entry->hints) || draft->is_ordinary || draft->only_if_hinted)
+        return;
+    if (!entry->provenance.data) {
+        if ((rules_in_force(survey) & RARE || draft->is_rare) && age_is_news(age, entry->mtime))
+            hints_add(&entry->hints, HINT_new_hook);
+    } else if (hints_have(entry->hints, HINT_unpackaged) && !(survey->rules & SOURCED) &&
+               slice_equal(entry->target_provenance, entry->provenance) &&
+               !path_within(entry->source, S("/run")) &&
+               age_is_news(age, age_change_time(age, entry->mtime, entry->ctime))) {
+        hints_add(&entry->hints, HINT_new_job);
+        if (!age_is_news(age, entry->mtime))
+            hints_add(&entry->hints, HINT_backdated);
+    }
 }
 
 /* What the package itself ships stands lower, unless it is high. */
@@ -98,6 +123,8 @@ static void add_note(Persistence *entry, Text *buffer, Slice more)
 static void complete(Survey *survey, const Draft *draft)
 {
     Persistence entry = *draft->entry;
+    if (path_within(entry.source, S("/proc")))
+        entry.mtime = NO_TIME;
     Scan scan = survey->scan;
     scan.arena = draft->scratch;
     const Provenance source = source_provenance(survey, &scan, &entry);
@@ -128,6 +155,8 @@ static void complete(Survey *survey, const Draft *draft)
         hints_drop(&entry.hints, HINT_downloads);
         hints_drop(&entry.hints, HINT_installs_again);
     }
+    if (survey->rules & INSTALLER)
+        hints_drop(&entry.hints, HINT_grants_access);
     if (unchanged)
         excuse(&entry, &lowered);
     /* The package answers for its own file, but not for another that this one runs. */
@@ -156,6 +185,7 @@ static void complete(Survey *survey, const Draft *draft)
         entry.target = trail.target->path;
         entry.target_provenance = provenance_name(trail.target->provenance.state);
     }
+    judge_time(survey, draft, &entry);
     TEXT_LOCAL(notes, 2 * PATH_BYTES_MAX);
     add_note(&entry, &notes, text_slice(&lowered));
     add_note(&entry, &notes, found);
@@ -176,6 +206,7 @@ void survey_begin(Survey *survey, Scan *scan)
 {
     FileInfo info;
     follower_begin(&survey->follower, scan);
+    survey->age = host_age(scan);
     survey->has_systemd = host_stat(scan->host, S("/lib/systemd/systemd"), 0, &info) == OK ||
                           host_stat(scan->host, S("/usr/lib/systemd/systemd"), 0, &info) == OK;
     survey->scan = *scan;

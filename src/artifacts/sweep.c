@@ -28,7 +28,7 @@ typedef struct {
     uint64_t entries, entries_max;
     Map places; /* To the Rank. */
     Arena places_arena;
-    size_t counts[STORE + 1];
+    size_t counts[STORE + 1], walked;
 } Sweep;
 
 /* A kernel file system holds no files to miss. */
@@ -58,6 +58,7 @@ static void visit(Scan scan, Slice path, const FileInfo *info, void *argument)
 {
     Sweep *const sweep = argument;
     const SweepScope scope = sweep->options.scope;
+    sweep->walked++;
     if (++sweep->entries % PROGRESS_ENTRIES == 0 && sweep->options.progress)
         sweep->options.progress(sweep->entries);
     if (!window_holds(sweep->options.window, info->mtime))
@@ -175,7 +176,7 @@ static void sweep_place(Sweep *sweep, Scan scan, Slice place, uint64_t budget)
     listing_close(&listing);
 }
 
-void sweep_for_triage(Scan scan)
+size_t sweep_for_triage(Scan scan)
 {
     Sweep sweep = {{pass_on, false}, .next = scan.sink};
     file_judge_begin(&sweep.judge, &scan);
@@ -208,4 +209,5 @@ void sweep_for_triage(Scan scan)
                 sweep_place(&sweep, scan, place->key, budget);
         }
     }
+    return sweep.walked;
 }

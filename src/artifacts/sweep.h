@@ -19,5 +19,6 @@ typedef struct {
 Status sweep_scan(Scan scan, Slice path, SweepOptions options);
 
 /* The files with hints, likeliest places first. Each place has its own budget of entries, and a
- * gap says where one ran out. Layer stores are left to `sweep` and --container. */
-void sweep_for_triage(Scan scan);
+ * gap says where one ran out. Layer stores are left to `sweep` and --container. Returns how many
+ * entries it walked. */
+size_t sweep_for_triage(Scan scan);

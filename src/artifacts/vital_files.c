@@ -25,7 +25,7 @@ typedef enum { PROGRAM, LOCAL_PROGRAM, LIBRARY, MODULE } Role;
 typedef struct {
     Map seen; /* Directories and files, by their real paths. */
     Arena arena;
-    size_t undigested;
+    size_t undigested, compared;
 } Survey;
 
 static bool first_sight(const Scan *scan, Survey *survey, Slice path, unsigned flags,
@@ -82,6 +82,7 @@ static void check(const Scan *scan, Survey *survey, Slice path, Role role)
     const Slice file = text_slice(real.size ? &real : &name);
     if (info.type != FILE_REGULAR || found.config)
         return;
+    survey->compared += found.state >= PROVENANCE_UNCHANGED;
     if (found.state == PROVENANCE_MODIFIED)
         report(scan, file, &info, found, HINT_package_modified);
     else if (found.state == PROVENANCE_PACKAGED && found.was_regular == FLAG_NO)
@@ -136,13 +137,13 @@ static void check_libraries(Scan scan, Slice directory, void *survey)
     check_directory(scan, survey, path_join(&pam, directory, S("security")), true);
 }
 
-void vital_files_scan(Scan scan)
+size_t vital_files_scan(Scan scan)
 {
     scan.subject = "system programs and libraries";
     provenance_begin(&scan);
     if (!provenance_is_available(&scan)) {
         package_databases_gap(&scan);
-        return;
+        return 0;
     }
     Survey survey = {.arena = arena_split(&scan.arena, arena_room(&scan.arena) / 8)};
     for (Slice rest = S("/usr/lib /usr/lib64 /usr/lib32 /lib /lib64 /lib32"); rest.size;)
@@ -159,4 +160,5 @@ void vital_files_scan(Scan scan)
         check(&scan, &survey, path_join(&path, directory, S("sshd-session")), PROGRAM);
         check(&scan, &survey, path_join(&path, directory, S("sshd-auth")), PROGRAM);
     }
+    return survey.compared;
 }

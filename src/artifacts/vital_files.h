@@ -6,4 +6,4 @@
 
 /* A `package_file` record, with a hint, for each that is changed or unpackaged. It uses the scan's
  * package index, or makes one. Without a database there is only an ERR_NO_SOURCE gap. */
-void vital_files_scan(Scan scan);
+size_t vital_files_scan(Scan scan); /* Returns how many it compared. */

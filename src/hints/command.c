@@ -10,7 +10,13 @@
 #define LOGIN_COMMANDS "sudo su doas ssh scp sftp passwd"
 
 /* What a pipe or a substitution may carry, as bits. */
-enum { FLOW_DOWNLOAD = 1, FLOW_DECODED = 2, FLOW_NETWORK = 4, FLOW_SHELL = 8 };
+enum {
+    FLOW_DOWNLOAD = 1,
+    FLOW_DECODED = 2,
+    FLOW_NETWORK = 4,
+    FLOW_SHELL = 8,
+    FLOW_ANSWER = 16 /* A download that counts as one only if it is kept or run. */
+};
 
 typedef enum { WANT_PROGRAM, WANT_ARGUMENT, WANT_VALUE, WANT_CODE, WANT_NOTHING } Want;
 
@@ -25,7 +31,7 @@ typedef struct {
     bool starts_program;              /* Of a relay. */
     bool unsets_option;               /* After "set +o". */
     bool on_socket;                   /* Redirected to /dev/tcp or /dev/udp. */
-    bool sources, is_wget, is_curl;
+    bool sources, is_wget, is_curl, is_filter;
     Transfer transfer;
 } Command;
 
@@ -78,6 +84,7 @@ static void tell_assignment(Reading *reading, Slice name, Slice value)
 
 static void run_flow(Reading *reading, unsigned flow)
 {
+    hint_if(reading, flow & FLOW_ANSWER, HINT_downloads);
     hint_if(reading, flow & FLOW_DOWNLOAD, HINT_runs_download);
     hint_if(reading, flow & FLOW_DECODED, HINT_runs_decoded);
     hint_if(reading, flow & FLOW_NETWORK, HINT_reverse_shell);
@@ -149,6 +156,7 @@ static bool read_assignment(Reading *reading, Slice word)
 
 static void read_program(Reading *reading, Command *command, Slice word, unsigned flow)
 {
+    hint_if(reading, flow & FLOW_ANSWER, HINT_downloads);
     if (read_assignment(reading, word))
         return;
     run_flow(reading, flow);
@@ -161,6 +169,8 @@ static void read_program(Reading *reading, Command *command, Slice word, unsigne
     command->has_argument = false;
     const ProgramKind kind = command->program->kind;
     command->sources = kind == PROGRAM_SHELL && slice_matches_any(word, ". source");
+    command->is_filter =
+        slice_matches_any(path_name(word), "grep jq head tail cut tr wc logger mail");
     command->is_curl = slice_equal(path_name(word), S("curl"));
     command->is_wget =
         kind == PROGRAM_DOWNLOADER && slice_matches_any(path_name(word), "wget* ucl*");
@@ -214,6 +224,7 @@ static void read_operand(Reading *reading, Command *command, Slice word, unsigne
         run_file(reading, word);
         tell_call(reading, word, command->sources ? CALL_SOURCED : CALL_SCRIPT);
     } else if (kind == PROGRAM_DECLARER) {
+        hint_if(reading, flow & FLOW_ANSWER, HINT_downloads);
         read_assignment(reading, word);
     } else if (kind == PROGRAM_SETENV) {
         hint_if(reading, command->has_needed && names_library(word), HINT_preloads_library);
@@ -268,9 +279,13 @@ static void read_word(Reading *reading, ShellToken token, Slice word)
     if (token != SHELL_WORD) {
         command->on_socket |= slice_matches_any(word, "/dev/tcp/* /dev/udp/*");
         command->input |= token == SHELL_INPUT ? flow : 0;
-        if (token == SHELL_OUTPUT && !reading->shell.of_errors && !slice_equal(word, S("2")))
-            *(slice_equal(word, S("/dev/null")) ? &command->transfer.quiet_output
-                                                : &command->transfer.saves) = true;
+        if (token == SHELL_OUTPUT && !reading->shell.of_errors && !slice_equal(word, S("2"))) {
+            command->transfer.quiet_output |= slice_equal(word, S("/dev/null"));
+            command->transfer.kept_output |= !slice_matches_any(word, "/dev/null *.log /var/log/*");
+        }
+        hint_if(reading,
+                token == SHELL_OUTPUT && reading->watcher && slice_matches_any(word, ACCESS_FILES),
+                HINT_grants_access);
         if (token == SHELL_OUTPUT)
             hint_if(reading, slice_equal(word, S("/etc/ld.so.preload")), HINT_preloads_library);
         else if (kind_of(command) == PROGRAM_SHELL && !command->has_script)
@@ -299,8 +314,10 @@ static unsigned judge(Reading *reading, const Command *command)
     } else if (kind == PROGRAM_DOWNLOADER && command->has_argument) {
         const bool pings = (command->is_curl || command->is_wget) &&
                            transfer_is_ping(&command->transfer, command->is_wget);
-        hints_add(&reading->hints, pings ? HINT_pings_url : HINT_downloads);
-        output |= FLOW_DOWNLOAD;
+        const bool asks = !pings && reading->watcher && (command->is_curl || command->is_wget) &&
+                          transfer_only_prints(&command->transfer, command->is_wget);
+        hints_add(&reading->hints, pings || asks ? HINT_pings_url : HINT_downloads);
+        output |= FLOW_DOWNLOAD | (asks ? FLOW_ANSWER : 0);
     } else if (kind == PROGRAM_DECODER) {
         output |= FLOW_DECODED;
     } else if (kind == PROGRAM_RELAY && command->has_argument) {
@@ -310,11 +327,17 @@ static unsigned judge(Reading *reading, const Command *command)
         hints_add(&reading->hints, HINT_history_off);
     } else if (kind == PROGRAM_INSTALLER) {
         hint_if(reading, reading->watcher && command->has_argument, HINT_installs_again);
+    } else if (kind == PROGRAM_GRANTER) {
+        hint_if(reading, reading->watcher, HINT_grants_access);
     } else if (kind == PROGRAM_CLEARER) {
         hint_if(reading, !reading->reloads_history, HINT_history_off);
     } else if (kind == PROGRAM_WRAPPER) {
         reading->socket_open |= command->on_socket;
     }
+    hint_if(reading,
+            (output & FLOW_ANSWER && command->transfer.kept_output) ||
+                (input & FLOW_ANSWER && !command->is_filter),
+            HINT_downloads);
     return output;
 }
 
@@ -369,6 +392,8 @@ Hints command_watch(Slice shell_text, CommandWatcher *watcher)
             open_block(&reading, token);
     }
     end_command(&reading, false);
+    if (hints_have(reading.hints, HINT_downloads))
+        hints_drop(&reading.hints, HINT_pings_url);
     if (watcher) {
         /* In arithmetic an ampersand is an operator. */
         hint_if(&reading, reading.shell.saw_ampersand && !slice_matches(shell_text, S("*((*&*))*")),

@@ -24,7 +24,9 @@ bool place_is_hidden(Slice path)
 bool place_conceals(Slice path, Slice home, bool is_sourced)
 {
     const bool dot_file = slice_starts(path_name(path), S("."));
-    if (!dot_file && !place_is_hidden(path))
+    /* A script reads its settings from such a file. */
+    if ((!dot_file || (is_sourced && slice_matches(path, S("/etc/*/.env")))) &&
+        !place_is_hidden(path))
         return false;
     const bool in_home =
         slice_matches_any(path, "/home/* /root/*") ||

@@ -51,6 +51,7 @@ static const Program programs[] = {
     {"socat", PROGRAM_RELAY, .needs = "[tT][cC][pP]* [uU][dD][pP]* *[sS][sS][lL][-:]*",
      .code = "[eE][xX][eE][cC]:*sh* [sS][yY][sS][tT][eE][mM]:*sh*"},
 
+    {"awk gawk", PROGRAM_RELAY, .needs = "*/inet/tcp/*", .code = "*/inet/tcp/*getline*getline*"},
     {"export declare typeset readonly local", .kind = PROGRAM_DECLARER},
     {"setenv set", .kind = PROGRAM_SETENV},
     {"alias", .kind = PROGRAM_ALIAS},
@@ -64,6 +65,9 @@ static const Program programs[] = {
     {"insmod", PROGRAM_INSTALLER, .needs = "/*"},
     {"dpkg rpm", PROGRAM_INSTALLER, .needs = "*.deb *.rpm",
      .idle = "-[qIcxeKfb]* --info --query* --contents --build --checksig"},
+    {"tee", PROGRAM_GRANTER, .needs = ACCESS_FILES},
+    {"chmod", PROGRAM_GRANTER, .needs = "+s [ua]+s [ua]+xs [46][0-7][0-7][1357]"},
+    {"useradd usermod", PROGRAM_GRANTER, .needs = "0 sudo wheel -p"},
     {"*", .kind = PROGRAM_OTHER},
 };
 

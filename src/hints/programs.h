@@ -19,6 +19,7 @@ typedef enum {
     PROGRAM_CD,
     PROGRAM_FORGETTER, /* Switches off or removes the history. */
     PROGRAM_CLEARER,   /* Clears the copy in memory. */
+    PROGRAM_GRANTER,   /* Adds a key, an account or a right. */
     PROGRAM_INSTALLER, /* Adds a job, a package or a kernel module. */
 } ProgramKind;
 
@@ -32,6 +33,11 @@ typedef struct {
     const char *idle;   /* Options with which it does not do its usual job. */
     unsigned operands;  /* Of a wrapper: how many stand before the command. */
 } Program;
+
+/* Patterns of the files that say who may log in or become root. */
+#define ACCESS_FILES \
+    "*/authorized_keys /etc/passwd /etc/shadow /etc/sudoers /etc/sudoers.d/* /sysroot/etc/passwd " \
+    "/sysroot/etc/shadow"
 
 /* Never NULL: an unknown name is PROGRAM_OTHER. */
 const Program *program_find(Slice name);

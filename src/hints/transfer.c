@@ -24,6 +24,7 @@ static void add_address(Transfer *transfer, Slice word)
         transfer->to_loopback = true;
     else if (scheme != NOT_FOUND || slice_matches_any(host, "*?.?* $*"))
         transfer->to_elsewhere = true;
+    transfer->to_number |= slice_matches(host, S("*.*.*.*[0-9]")) || slice_starts(host, S("["));
 }
 
 /* Such as "-fsSo" or "-qO-": the letters up to the first that takes a value. */
@@ -35,6 +36,7 @@ static void add_letters(Transfer *transfer, bool is_wget, Slice letters)
         letters = slice_skip(letters, 1);
         transfer->saves |= !is_wget && letter == 'O';
         transfer->discards |= !is_wget && letter == 'I';
+        transfer->heeds_status |= !is_wget && letter == 'f';
         transfer->sends_file |= !is_wget && letter == 'T';
         if (slice_find_byte(valued, letter) == NOT_FOUND)
             continue;
@@ -52,6 +54,7 @@ void transfer_add_argument(Transfer *transfer, bool is_wget, Slice word)
     const bool is_output = transfer->output_is_next;
     const bool is_value = transfer->value_is_next;
     transfer->output_is_next = transfer->value_is_next = false;
+    transfer->heeds_status |= slice_starts(word, S("--fail"));
     transfer->sends_file |= slice_matches_any(word, "@* -d@* *=@* --upload-file* --post-file*");
     if (is_output || slice_eat(&word, S("--output-document=")))
         set_output(transfer, word);
@@ -73,5 +76,11 @@ bool transfer_is_ping(const Transfer *transfer, bool is_wget)
         return true;
     const bool prints = transfer->prints || !is_wget;
     return !transfer->saves && !transfer->sends_file &&
-           (transfer->discards || (prints && transfer->quiet_output));
+           (transfer->discards || (prints && transfer->quiet_output && !transfer->kept_output));
+}
+
+bool transfer_only_prints(const Transfer *transfer, bool is_wget)
+{
+    return (transfer->prints || !is_wget) && !transfer->saves && !transfer->sends_file &&
+           (!transfer->to_number || transfer->heeds_status);
 }

@@ -145,7 +145,7 @@ static void put_finding(Printer *printer, Report *report, const Finding *finding
     write_indented(printer, true);
 
     add(printer, "", "> ", type, finding->exe.data ? "exe" : "cmdline", finding);
-    add(printer, "", "> ", type, "evidence", finding);
+    add(printer, " ", "> ", type, "evidence", finding);
     add(printer, ", ", slice_starts(finding->peer, S("listens")) ? "" : "talks to ", type, "peer",
         finding);
     write_indented(printer, false);
@@ -253,7 +253,11 @@ static void put_coverage(Report *report, const Coverage *coverage)
     const bool whole = slice_equal(coverage->state, S("read"));
     text_format(&report->coverage, "%s%.*s ", report->coverage.size ? ", " : "",
                 SLICE_ARG(coverage->area));
-    if (whole)
+    if (coverage->examined.value)
+        text_format(&report->coverage, "%lld %s%s", (long long)coverage->examined.value,
+                    slice_equal(coverage->area, S("files")) ? "walked" : "files verified",
+                    whole ? "" : " (partial)");
+    else if (whole)
         text_add_int(&report->coverage, coverage->records.value);
     else if (coverage->records.value)
         text_format(&report->coverage, "%lld (%.*s)", (long long)coverage->records.value,

@@ -123,6 +123,7 @@ void intake_send_coverage(const Intake *intake)
         Coverage coverage = {.area = slice_of(tally->name),
                              .state = tally->gaps ? S("partial") : S("read"),
                              .records = number((int64_t)tally->records),
+                             .examined = tally->examined,
                              .gaps = number((int64_t)tally->gaps)};
         if (tally->records == 0 && (tally->unsupported || tally->no_source))
             coverage.state = tally->unsupported ? S("unsupported") : S("absent");

@@ -18,6 +18,7 @@ typedef struct {
     Intake *intake;
     const char *name;
     size_t records, gaps;
+    Number examined;
     bool no_source, unsupported;
 } AreaTally;
 

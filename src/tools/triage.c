@@ -70,6 +70,21 @@ static void read_persistence(Scan scan, Triage *triage)
     persistence_scan(scan);
 }
 
+static void note_examined(Intake *intake, size_t count)
+{
+    intake->tallies[intake->area_count - 1].examined = number((int64_t)count);
+}
+
+static void read_vital_files(Scan scan, Triage *triage)
+{
+    note_examined(&triage->intake, vital_files_scan(scan));
+}
+
+static void read_files(Scan scan, Triage *triage)
+{
+    note_examined(&triage->intake, sweep_for_triage(scan));
+}
+
 static void read_in_window(Scan scan, const Triage *triage, void (*read)(Scan scan))
 {
     WindowFilter in_window = window_filter(scan.sink, triage->request->window);
@@ -179,8 +194,8 @@ static const Area state[] = {
     {"containers", "containers", .scan = containers_scan, .optional = true},
     {"accounts", "accounts", .scan = accounts_scan},
     {"persistence", "persistence entries", .read = read_persistence},
-    {"packages", "packages", .scan = vital_files_scan},
-    {"files", "files", .scan = sweep_for_triage},
+    {"packages", "packages", .read = read_vital_files},
+    {"files", "files", .read = read_files},
     {"history", "commands", .read = read_history},
 };
 
@@ -220,7 +235,10 @@ static bool examine(Triage *triage, Level *highest)
     const bool is_serious = findings_highest(findings) > LEVEL_LOW;
     if (is_serious) {
         bystanders_judge(&triage->bystanders, intake_open_area(intake, "related persistence", ""),
-                         findings, focus.known ? window_around(focus, NEAR_SECONDS) : (Window){0});
+                         findings,
+                         focus.known && findings_highest(findings) == LEVEL_HIGH
+                             ? window_around(focus, NEAR_SECONDS)
+                             : (Window){0});
         intake_close_area(intake, true);
     }
     /* The logs need the room. */

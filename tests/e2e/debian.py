@@ -23,6 +23,7 @@ def lay_over(root):
         (changes / name).mkdir()
     options = f"lowerdir={TREE.resolve()},upperdir={changes}/upper,workdir={changes}/work,xino=on"
     subprocess.run(["mount", "-t", "overlay", "overlay", "-o", options, root], check=True)
+    os.utime(root / "etc/machine-id")  # Installed today, however long ago the tree was built.
 
 
 def on_debian(test):

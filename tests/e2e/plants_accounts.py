@@ -67,6 +67,13 @@ def sudoers(root, random):
     return name
 
 
+def key_pair(root, random):
+    path = "/root/.ssh/" + any_name(random)
+    in_tree(root, f"mkdir -p /root/.ssh; ssh-keygen -q -t ed25519 -N '' -f {path};"
+                  f"cat {path}.pub >>/root/.ssh/authorized_keys")
+    return "/root/.ssh/authorized_keys"
+
+
 PLANTS = [("backdoor-user", backdoor_user), ("backdoor-system-user", backdoor_system_user),
           ("create-user", create_user), ("passwd-user", passwd_user),
-          ("password-change", password_change), ("sudoers", sudoers)]
+          ("password-change", password_change), ("sudoers", sudoers), ("ssh-key", key_pair)]

@@ -34,7 +34,7 @@
       "can become root through sudo or a group", \
       "An administrator") \
     X(new_root_powers, MEDIUM, "T1136.001", "logins --user USER", \
-      "is new, and has root's powers by a rule of its own or an unusual group", \
+      "is new, and has root's powers", \
       "A new administrator") \
     X(new_account, LOW, "T1136.001", "logins --user USER", \
       "appeared in the host's last week", \
@@ -42,6 +42,9 @@
     X(password_changed, LOW, "T1098", "logins --user USER", \
       "had its password set in the host's last week", \
       "Its owner changed it") \
+    X(root_password_changed, MEDIUM, "T1098", "logins --user USER", \
+      "is root, and had its password set in the host's last week", \
+      "A planned change of passwords") \
     X(login_without_home, MEDIUM, "T1136.001", "logins --user USER", \
       "has a password and a shell, but its home was never made", \
       "useradd without -m; homes that were not collected") \

@@ -45,6 +45,9 @@
     X(in_other_root, CONTEXT, "T1564", "info PATH", \
       "would be suspect, but is part of a chroot or an image", \
       "A build root; a container's layer") \
+    X(in_build_tree, CONTEXT, "T1074.001", "info PATH", \
+      "is a program in a source tree in a temporary directory", \
+      "A build that was left behind") \
     X(packed, MEDIUM, "T1027.002", "info PATH", \
       "is a packed program", \
       "A tool that is shipped through UPX") \

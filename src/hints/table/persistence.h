@@ -22,7 +22,7 @@
       "loads a library into other programs", \
       "Security agents, replacement allocators, Raspberry Pi OS's libarmmem") \
     X(pings_url, CONTEXT, "T1071.001", "read SOURCE", \
-      "calls a URL on this host, or keeps nothing of the answer", \
+      "calls a URL on this host, or neither keeps nor runs the answer", \
       "Health checks and monitoring pings") \
     X(runs_hidden_file, MEDIUM, "T1564.001", "read SOURCE", \
       "runs a hidden file, or one in a hidden directory", \
@@ -73,11 +73,23 @@
       "is a key that sshd reads from an unusual place", \
       "Keys kept by a management tool") \
     X(root_key_added_later, MEDIUM, "T1098.004", "logins --user USER", \
-      "is root's last key, in a file changed over a day after it was made", \
+      "is root's last key, in a file changed lately or over a day after it was made", \
       "A new administrator; another key removed") \
     X(key_added_later, LOW, "T1098.004", "logins --user USER", \
-      "is the last key in a file changed over a day after it was made", \
+      "is the last key in a file changed lately or over a day after it was made", \
       "A new laptop; another key removed") \
+    X(key_made_here, MEDIUM, "T1098.004", "ls SOURCE", \
+      "is a key whose private half lies beside it, so it was made here", \
+      "A cluster whose nodes share one key") \
+    X(grants_access, MEDIUM, "T1098", "read SOURCE", \
+      "adds a key, an account, a sudo rule or a setuid bit when it runs", \
+      "Provisioning; a job that keeps keys in step") \
+    X(new_hook, MEDIUM, "T1546", "read SOURCE", \
+      "changed in the host's last week, in a place that is seldom set by hand", \
+      "An upgrade, which no package database is there to confirm") \
+    X(new_job, LOW, "T1053", "read SOURCE", \
+      "changed in the host's last week, and runs an unpackaged program", \
+      "A new service or job") \
     X(edited_since_install, CONTEXT, "T1543", "read SOURCE", \
       "is or runs a configuration file that was edited", \
       "Ordinary administration") \
