@@ -38,6 +38,7 @@ typedef struct {
     Scan scan;
     Arena keep;
     bool overflowed;
+    bool only_held; /* A container may share its network with the host. */
     Owner *owners, **last_link;
     Map holds; /* Socket inode to Hold. */
     size_t without_descriptors;
@@ -164,6 +165,8 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
     Joiner *const joiner = argument;
     Hold *const holds =
         row->inode.known ? map_find(&joiner->holds, KEY_OF(row->inode.value)) : NULL;
+    if (!holds && joiner->only_held)
+        return;
     if (holds && !holds->listed_by)
         holds->listed_by = joiner->directory_number;
     if (holds ? holds->listed_by != joiner->directory_number
@@ -235,10 +238,12 @@ static void check_namespace_mount(const Mount *mount, void *argument)
 
 void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes)
 {
+    processes_find_host(&scan, &of_processes);
     provenance_begin(&scan);
     of_processes.brief = !processes;
     Joiner joiner = {
         .sink = {put_process}, .processes = processes, .scan = scan, .last_link = &joiner.owners};
+    joiner.only_held = of_processes.container.data != NULL;
     joiner.keep = arena_split(&joiner.scan.arena, arena_room(&scan.arena) / 2);
     Scan listing = joiner.scan;
     listing.sink = &joiner.sink;
@@ -254,7 +259,8 @@ void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes)
         read_thread_namespaces(&joiner, &query);
     else
         found |= read_namespace(&joiner, S("/proc"), NO_NUMBER, &query);
-    machine_each_mount(joiner.scan, check_namespace_mount, &joiner);
+    if (!joiner.only_held)
+        machine_each_mount(joiner.scan, check_namespace_mount, &joiner);
 
     if (joiner.overflowed)
         sink_gap(scan.sink, S("/proc"), ERR_MEMORY, "some sockets lack their process: %s",

@@ -30,6 +30,7 @@ typedef struct {
     Map programs, libraries; /* By path. */
     Map sockets, namespaces;
     Map ancestors, channels; /* What shells may hang from: by pid, and by a pipe's name. */
+    size_t in_container;
     bool knows_parents, knows_relays, has_uptime;
     Time now;
 

@@ -3,6 +3,7 @@
 #include "artifacts/kernel.h"
 #include "artifacts/process_reader.h"
 #include "base/sort.h"
+#include "host/container.h"
 #include "host/listing.h"
 
 RECORD_DEFINE(Process, PROCESS_FIELDS, process_type, .name = "process", .doc = "A running process",
@@ -20,7 +21,7 @@ static Number page_size(const Host *host, Machine machine)
     return varies ? NO_NUMBER : number(4096);
 }
 
-static Number own_pid(Host *host)
+Number processes_own_pid(Host *host)
 {
     TEXT_LOCAL(target, 32);
     const bool found = host_is_live(host) && host_readlink(host, S("/proc/self"), 0, &target) == OK;
@@ -78,6 +79,9 @@ static void put_process(Scan scan, ProcessReader *reader, int64_t pid)
     Process *const p = &subject.process;
     const Hidden *const hidden = map_find(&reader->hidden, KEY_OF(pid));
     const bool exists = process_read(&scan, reader, pid, reader->query.brief, &subject);
+    if (reader->query.container.data && !slice_equal(p->container, reader->query.container))
+        return;
+    reader->in_container++;
     const bool covered = subject.covered || (hidden && hidden->covered);
     reader->denied += subject.denied;
     if (!exists && !hidden && !covered)
@@ -137,13 +141,25 @@ static size_t put_all(Scan scan, ProcessReader *reader, Listing *listing)
     return listed + count;
 }
 
+void processes_find_host(Scan *scan, ProcessQuery *query)
+{
+    Host *const outer = host_of_processes(scan->host);
+    if (!outer)
+        return;
+    query->container = host_container(scan->host);
+    scan->host = outer;
+    scan->packages = NULL;
+}
+
 void processes_query(Scan scan, ProcessQuery query)
 {
+    processes_find_host(&scan, &query);
+    query.brief &= !query.container.data;
     provenance_begin(&scan);
     ProcessReader reader = {.query = query,
                             .machine = machine_identify(scan),
                             .boot_time = machine_boot_time(scan),
-                            .own_pid = own_pid(scan.host)};
+                            .own_pid = processes_own_pid(scan.host)};
     FileInfo proc;
     if (host_stat(scan.host, S("/proc"), 0, &proc) == OK)
         reader.device = proc.device;
@@ -159,7 +175,10 @@ void processes_query(Scan scan, ProcessQuery query)
     if (query.kernel)
         libraries_put(query.kernel, &reader);
 
-    if (found)
+    if (found && query.container.data && !query.only.known && !reader.in_container)
+        sink_gap(scan.sink, S("/proc"), ERR_NO_SOURCE,
+                 "none of the host's processes is in this container's control group");
+    else if (found)
         report_blind_spots(scan, &reader);
     else if (status == ERR_ABSENT || scan_check(&scan, S("/proc"), status))
         sink_gap(scan.sink, S("/proc"), ERR_NO_SOURCE,

@@ -32,12 +32,19 @@ typedef struct {
     Number only;    /* If known, that process alone. */
     bool thorough;  /* Also compares executables with their packages, and judges libraries. */
     bool every_pid; /* Probes every id that was given out, however many. */
-    bool brief;   /* Only for their hints: a live process's user, cwd and container stay unread. */
-    Sink *kernel; /* If set, takes a kernel record for each library that is worth one. */
+    bool brief; /* Only for their hints: a live process's user, cwd and container stay unread. */
+    Slice container; /* If known, only the processes in that container. */
+    Sink *kernel;    /* If set, takes a kernel record for each library that is worth one. */
 } ProcessQuery;
+
+/* A container without a /proc of its own is asked about on its host. */
+void processes_find_host(Scan *scan, ProcessQuery *query);
 
 /* In the order of their ids, hidden ones among them. */
 void processes_query(Scan scan, ProcessQuery query);
+
+/* Unknown unless this program is among the host's processes. */
+Number processes_own_pid(Host *host);
 
 /* The cheap form. With `only` known, that process alone. */
 void processes_scan(Scan scan, Number only);

@@ -236,5 +236,13 @@ bool arguments_parse(int count, char *const *arguments, Time now, Invocation *in
         text_add(error, S("--with-host is for jsonl and CSV; an agent calls host_summary"));
         return false;
     }
+    if (request->container.data && tool->needs >= NEEDS_NOTHING && tool->needs != NEEDS_ROOTS) {
+        text_format(error, "'%s' has no use for --container", tool->command);
+        return false;
+    }
+    if (request->root.data && tool->needs == NEEDS_ROOTS) {
+        text_format(error, "'%s' takes its roots as arguments, without --root", tool->command);
+        return false;
+    }
     return request->help || request->version || is_complete(tool, request, error);
 }

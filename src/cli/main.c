@@ -137,19 +137,13 @@ static bool load_indicators(const Tool *tool, Request *request, Arena *arena, Te
 static void say_notes(const Printer *printer, const Tool *tool, const Request *request,
                       const Host *host)
 {
-    TEXT_LOCAL(note, 256);
     if (printer->layout == tool->layout && printer->record_count == 0)
         say(printer->gap_count ? S("no records in what could be read; mind the gaps")
                                : S("no records"));
     if (printer->clipped && !request->wide)
         say(S("shortened to fit the terminal; --wide shows everything"));
-    if (host && host_atimes_at_risk(host)) {
-        text_format(&note,
-                    "access times may have changed on the files of other users that were "
-                    "read (%zu); root, or a read-only mount, keeps them",
-                    host_atimes_at_risk(host));
-        say(text_slice(&note));
-    }
+    if (host)
+        tool_say_atimes(host);
 }
 
 static Outcome confine_for(const Tool *tool, const Request *request, Text *error)
@@ -157,11 +151,19 @@ static Outcome confine_for(const Tool *tool, const Request *request, Text *error
     if (tool->needs == NEEDS_FREEDOM)
         return ANSWERED;
     const char *root = tool->needs == NEEDS_NOTHING ? NULL : request_root(request);
+    if (tool->needs == NEEDS_ROOTS)
+        root = request->path.data;
     if (tool->needs == NEEDS_STORE) {
         root = request->path.data;
         store_hold_still(root);
     }
     Plan plan = sandbox_plan(request, root, request_arena_bytes(request));
+    if (tool->needs == NEEDS_ROOTS)
+        host_pin_another(request->other_path.data, !request->no_sandbox, &plan);
+    /* A running container's mounts are not in the read-only copy, and any call may name one. */
+    if (plan.profile == PROFILE_LIVE &&
+        (request->container.data || (tool == &mcp_tool && host_pin_has_runtime())))
+        plan.atimes_safe = false;
     if (tool == &mcp_tool && !request->zone.data)
         host_pin_readable(ZONEINFO, &plan); /* Any call may name a zone. */
     return sandbox_enter(request, &plan, error);
@@ -174,7 +176,7 @@ static Outcome answer(const Tool *tool, Request request, Arena arena, Style styl
     if (tool_attach(tool, &request, &arena, &host, error) != ANSWERED)
         return REFUSED;
     collection_warn_of_new_store(request.store, host);
-    if (host && host_is_reader(host)) {
+    if (host && host_is_reader(host) && !host_is_archive(host)) {
         anchor_path(&request.path, &arena);
         for (size_t i = 0; i < request.paths.count; i++)
             anchor_path(&request.paths.items[i], &arena);

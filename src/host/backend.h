@@ -52,6 +52,8 @@ struct Backend {
     Status (*list)(HostFile *directory, char *entries, size_t capacity, size_t *size);
     /* Moves `offset` to the next data, or hole. ERR_ABSENT if there is none. May be NULL. */
     Status (*seek)(HostFile *file, bool to_hole, uint64_t *offset);
+    /* Releases what a file holds besides a descriptor. May be NULL. */
+    void (*close)(HostFile *file);
 };
 
 extern const Backend directory_backend;

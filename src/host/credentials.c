@@ -158,8 +158,9 @@ bool credential_path(Slice path)
     const bool swap = slice_starts(name, S(".")) && slice_matches(name, S(".*.sw?"));
     if (slice_ends(name, S(".pub")) || slice_contains(name, S(".pub.")))
         return false;
-    if (slice_equal(directory, S("files")) &&
-        (sha256_is_hex(name) || slice_equal(name, S(".incoming"))))
+    if ((slice_equal(directory, S("files")) && sha256_is_hex(name)) ||
+        slice_equal(name, S(".incoming")) ||
+        slice_matches(name, S("snapshot-????????T??????Z-*.tar")))
         return true; /* A copy in an evidence store. */
     if (slice_equal(name, S("shadow.list")) && slice_ends(path_parent(path), S("/opkg/info")))
         return false; /* The files of OpenWrt's package of that name. */

@@ -131,4 +131,4 @@ static Status seek(HostFile *file, bool to_hole, uint64_t *offset)
 
 const Backend directory_backend = {enter,          leave,      stat_place, read_link,
                                    kernel_fs_kind, open_place, attribute,  NULL,
-                                   read_at,        list,       seek};
+                                   read_at,        list,       seek,       NULL};

@@ -38,19 +38,27 @@ typedef struct {
 
 typedef struct Archive Archive;
 typedef struct Recorder Recorder;
+typedef struct Layers Layers;
 
 struct Host {
     const Backend *backend;
     Archive *archive;   /* NULL unless the root is a tar. */
     Recorder *recorder; /* NULL unless a snapshot is being made. */
     Pin *pin;           /* NULL unless this is the pinned root. */
-    bool live, is_reader, reader_is_root;
+    bool live, is_reader, reader_is_root, enters_mounts;
     bool processes_are_bare; /* Nothing is, or can be, mounted in a process's directory. */
     Slice real_path;         /* The root as the kernel names it to this process; empty for "/". */
     Number page_size;
     size_t atimes_at_risk;
     Pulse *pulse;
     Map skipped_mounts; /* Mount point to its SkippedMount. */
+
+    /* Only for a container. */
+    Host *outer;
+    Layers *layers; /* NULL if it is read through its process. */
+    Slice container;
+    Text caveat;
+    bool has_own_processes;
 
     /* The directories of the latest path stay open: the next path mostly shares them, and ".."
      * is a step back along them, so it never asks the kernel for a parent. */
@@ -108,6 +116,7 @@ Status door_open_root_file(const char *root, HostFile *file);
 /* A descriptor that only holds its place, with O_PATH where the kernel has it. */
 int sys_hold(int directory, const char *name, int flags);
 bool sys_has_procfs(int root);
+bool sys_is_same_directory(int held, int directory, const char *name);
 
 /* The root as the kernel names it to this process: empty for "/", unknown without a procfs. */
 Slice sys_real_path(int root, Text *buffer);
@@ -124,6 +133,9 @@ enum { DIGEST_ANSWER_BYTES = 1024 };
 /* Reads the file to its end, closes it, and adds the answer that door_take_digest reads. */
 Status door_digest(HostFile *file, Arena scratch, bool is_credential, Text *answer);
 void door_take_digest(Host *host, Slice answer, Digest *digest, Text *detail);
+
+/* The root directory of a live process, as a descriptor. */
+Status door_hold_process_root(Host *host, int64_t pid, int *root);
 
 /* The path under which a snapshot holds a running executable. */
 Status door_ask_holder(Host *host, const FileInfo *info, Answerer *answerer, const void *argument,
@@ -144,4 +156,7 @@ FsKind kernel_fs_kind(Host *host, const Place *place);
 bool kernel_file_is_harmless(FsKind kind, Slice path);
 
 /* False when the arena is full. */
-bool mounts_learn(Host *host, Arena *arena, bool enter_all);
+bool mounts_learn(Host *host, Arena *arena);
+
+/* For a container that is read through that process of its outer host. */
+Status mounts_learn_of_process(Host *host, Arena *arena, int64_t pid);

@@ -120,6 +120,8 @@ bool host_file_changed(const HostFile *file)
 
 void host_close(HostFile *file)
 {
+    if (file->backend && file->backend->close)
+        file->backend->close(file);
     if (!file->is_input && file->descriptor >= 0)
         close(file->descriptor);
     file->descriptor = -1;

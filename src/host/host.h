@@ -26,6 +26,7 @@ typedef struct {
     FileType type;
     uint32_t mode; /* Permissions, with the setuid, setgid and sticky bits. */
     uint32_t uid, gid, links;
+    bool is_whiteout; /* The character device 0:0, with which overlayfs removes a name. */
     uint64_t size, device, inode;
     Time atime, mtime, ctime, birth_time;
 } FileInfo;

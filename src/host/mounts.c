@@ -8,7 +8,7 @@
 typedef struct {
     Host *host;
     Arena keep;
-    bool enter_all, covers_process;
+    bool covers_process;
 } Learning;
 
 typedef struct {
@@ -58,12 +58,33 @@ static bool note_vanished(Learning *learning, Pin *pin)
     return fits;
 }
 
+/* A bind gives a file or a directory a new name, which the credential rule may not know. */
+static bool disguises_credentials(const Mount *mount)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    for (Slice names = S(". id_ credentials config config.json accessTokens.json"); names.size;) {
+        const Slice name = slice_take_word(&names);
+        bool known[2];
+        for (int side = 0; side < 2; side++) {
+            text_clear(&path);
+            path_add_plainly(&path, side ? mount->point : mount->root);
+            path_add_plainly(&path, name);
+            known[side] = credential_path(text_slice(&path));
+        }
+        if (known[0] && !known[1])
+            return true;
+    }
+    return false;
+}
+
 static Status judge(const Learning *learning, const Mount *mount, bool is_own)
 {
     Pin *const pin = learning->host->pin;
     if (is_own && pin && pin->is_copy && !is_in_copy(pin, mount))
         return ERR_MOUNT_UNSEEN;
-    return mount_may_hang(mount) && !learning->enter_all ? ERR_MOUNT : OK;
+    if (learning->host->outer && disguises_credentials(mount))
+        return ERR_CREDENTIAL;
+    return mount_may_hang(mount) && !learning->host->enters_mounts ? ERR_MOUNT : OK;
 }
 
 /* `is_own` if it is this machine's mountinfo, not a tree's. A later line covers an earlier. */
@@ -99,11 +120,25 @@ static Status learn_from_reader(Learning *learning, Scan scan)
     return learn_from(learning, scan, S("/proc/self/mountinfo"), true);
 }
 
-bool mounts_learn(Host *host, Arena *arena, bool enter_all)
+Status mounts_learn_of_process(Host *host, Arena *arena, int64_t pid)
+{
+    TEXT_LOCAL(path, 64);
+    text_format(&path, "/proc/%lld/mountinfo", (long long)pid);
+    Arena scratch = *arena;
+    Learning learning = {host, arena_split(&scratch, arena_room(arena) / 4), false};
+    Sink quiet = sink_discarding();
+    const Status status =
+        learn_from(&learning, (Scan){.host = host->outer, .sink = &quiet, .arena = scratch},
+                   text_slice(&path), false);
+    arena->next = learning.keep.next;
+    return status;
+}
+
+bool mounts_learn(Host *host, Arena *arena)
 {
     /* The scratch lies above what is kept, so that all of it can be given back. */
     char *const end = arena->end;
-    Learning learning = {host, arena_split(arena, arena_room(arena) / 4), enter_all, false};
+    Learning learning = {host, arena_split(arena, arena_room(arena) / 4), false};
     Sink quiet = sink_discarding();
     const Scan on_host = {.host = host, .sink = &quiet, .arena = *arena};
 

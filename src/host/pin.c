@@ -7,27 +7,37 @@
 
 #include "host/door.h"
 
-static Pin pin = {.descriptor = -1};
-static uint64_t mounts_memory[128 * KIB];
+static Pin pins[2]; /* One without a root is not in use. */
+static uint64_t mounts_memory[COUNT_OF(pins)][128 * KIB];
 
 Pin *pin_find(const char *root)
 {
-    return pin.descriptor >= 0 && strcmp(root, pin.root) == 0 ? &pin : NULL;
+    for (Pin *pin = pins; pin < pins + COUNT_OF(pins); pin++) {
+        if (pin->root && pin->descriptor >= 0 && strcmp(root, pin->root) == 0)
+            return pin;
+    }
+    return NULL;
 }
 
 bool pin_reader_was_root(void)
 {
-    return pin.was_root || geteuid() == 0;
+    return pins->was_root || geteuid() == 0;
 }
 
 bool pin_holds_descriptor(int descriptor)
 {
-    return descriptor == pin.descriptor;
+    return (pins[0].root && descriptor == pins[0].descriptor) ||
+           (pins[1].root && descriptor == pins[1].descriptor);
+}
+
+bool host_pin_is_file(void)
+{
+    return pins->is_file;
 }
 
 bool host_pin_holds(Slice path)
 {
-    return pin.real_path.data && path_within(path, pin.real_path);
+    return pins->real_path.data && path_within(path, pins->real_path);
 }
 
 void host_pin_readable(const char *path, Plan *plan)
@@ -51,37 +61,66 @@ static bool is_served(uint32_t magic)
     return false;
 }
 
-void host_pin(const char *root, bool read_only, Plan *plan)
+static void hold(Pin *pin, const char *root, bool read_only, Plan *plan)
 {
-    if (pin.descriptor >= 0)
-        close(pin.descriptor);
-    pin = (Pin){.root = root, .was_root = geteuid() == 0};
-    pin.descriptor = plan->directory = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (pin->root && pin->descriptor >= 0)
+        close(pin->descriptor);
+    *pin = (Pin){.root = root, .was_root = geteuid() == 0};
+    pin->descriptor = plan->directory = open(root, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     plan->profile = PROFILE_IMAGE;
     struct statfs fs = {0};
-    if (pin.descriptor < 0) {
+    if (pin->descriptor < 0) {
         HostFile file;
-        pin.is_file = door_open_root_file(root, &file) == OK;
-        pin.descriptor = pin.is_file ? file.descriptor : -1;
+        pin->is_file = door_open_root_file(root, &file) == OK;
+        pin->descriptor = pin->is_file ? file.descriptor : -1;
         host_pin_readable(root, plan);
         /* Without the file, the uid lets the refusal say what the root is instead. */
-        plan->keeps_uid |= fstatfs(pin.descriptor, &fs) != 0 || is_served((uint32_t)fs.f_type);
+        plan->keeps_uid |= fstatfs(pin->descriptor, &fs) != 0 || is_served((uint32_t)fs.f_type);
         return;
     }
-    if (sys_has_procfs(pin.descriptor))
+    if (sys_has_procfs(pin->descriptor))
         plan->profile = PROFILE_LIVE;
     host_pin_readable("/proc/self/mountinfo", plan);
-    Text real_path = {.data = pin.real_path_storage, .capacity = sizeof pin.real_path_storage};
-    pin.real_path = sys_real_path(pin.descriptor, &real_path);
+    Text real_path = {.data = pin->real_path_storage, .capacity = sizeof pin->real_path_storage};
+    pin->real_path = sys_real_path(pin->descriptor, &real_path);
 
-    (void)fstatfs(pin.descriptor, &fs);
+    (void)fstatfs(pin->descriptor, &fs);
     plan->keeps_uid |= is_served((uint32_t)fs.f_type);
-    const int view = read_only ? confine_read_only_view(pin.descriptor) : -1;
+    const int view = read_only ? confine_read_only_view(pin->descriptor) : -1;
     plan->atimes_safe = view >= 0 || (fs.f_flags & ST_RDONLY);
     if (view >= 0) {
-        close(pin.descriptor);
-        pin.descriptor = plan->directory = view;
-        pin.is_copy = true;
-        pin.mounts_arena = arena_over(mounts_memory, sizeof mounts_memory);
+        close(pin->descriptor);
+        pin->descriptor = plan->directory = view;
+        pin->is_copy = true;
+        pin->mounts_arena = arena_over(mounts_memory[pin - pins], sizeof *mounts_memory);
     }
+}
+
+void host_pin(const char *root, bool read_only, Plan *plan)
+{
+    hold(pins, root, read_only, plan);
+}
+
+void host_pin_another(const char *root, bool read_only, Plan *plan)
+{
+    Plan other = {0};
+    hold(pins + 1, root, read_only, &other);
+    if (pins[1].descriptor >= 0)
+        plan->readable[plan->readable_count++] = pins[1].descriptor;
+    if (pins[0].is_file)
+        host_pin_readable("/proc/self/mountinfo", plan);
+    plan->profile = other.profile == PROFILE_LIVE ? PROFILE_LIVE : plan->profile;
+    plan->keeps_uid |= other.keeps_uid;
+    plan->atimes_safe &= other.atimes_safe;
+}
+
+bool host_pin_has_runtime(void)
+{
+    static const char places[][16] = {"run/docker", "run/containerd", "run/containers", "run/k3s"};
+    FileInfo info;
+    for (size_t i = 0; i < COUNT_OF(places); i++) {
+        if (sys_stat(pins->descriptor, places[i], false, &info) == OK)
+            return true;
+    }
+    return false;
 }

@@ -169,26 +169,34 @@ Status host_open_executable(Host *host, int64_t pid, Text *path, HostFile *file)
     return credential ? ERR_CREDENTIAL : status;
 }
 
-static Status answer_process_info(Host *host, Arena scratch, const void *argument, Text *answer)
+Status door_hold_process_root(Host *host, int64_t pid, int *root)
 {
-    const About *const about = argument;
     Place place;
-    Status status = find_link(host, about->pid, "root", &place);
+    const Status status = find_link(host, pid, "root", &place);
     if (status != OK)
         return status;
     if (host->backend->kind(host, &place) != FS_PROC)
         return ERR_OUTSIDE;
-    const int root = sys_hold(place.directory, place.name, O_DIRECTORY);
-    if (root < 0)
-        return status_from_errno(errno);
+    *root = sys_hold(place.directory, place.name, O_DIRECTORY);
+    return *root < 0 ? status_from_errno(errno) : OK;
+}
+
+static Status answer_process_info(Host *host, Arena scratch, const void *argument, Text *answer)
+{
+    const About *const about = argument;
+    FileInfo info;
+    int root = -1;
+    Status status = door_hold_process_root(host, about->pid, &root);
+    if (status != OK)
+        return status;
     Host *const view = door_new(&scratch, root);
     if (!view)
         return ERR_MEMORY;
     view->skipped_mounts = host->skipped_mounts;
-    status = host_stat(view, about->path, 0, &place.info);
+    status = host_stat(view, about->path, 0, &info);
     host_detach(view);
     if (status == OK)
-        info_add(answer, &place.info);
+        info_add(answer, &info);
     return status;
 }
 

@@ -24,9 +24,15 @@ static void stand_at(Resolution *r, size_t depth)
     r->host->resolved.size = r->host->trail[depth].path_size;
 }
 
+/* Whether nobody could take a link to mean a place on this machine, outside the root. */
+static bool links_stay_inside(const Host *host)
+{
+    return host->is_reader || host->outer;
+}
+
 static Status go_up(Resolution *r)
 {
-    if (r->depth == 0 && (r->flags & PATH_FROM_CALLER) && !(r->host->is_reader && r->links))
+    if (r->depth == 0 && (r->flags & PATH_FROM_CALLER) && !(links_stay_inside(r->host) && r->links))
         return ERR_OUTSIDE;
     stand_at(r, r->depth ? r->depth - 1 : 0);
     return OK;
@@ -101,7 +107,7 @@ static Status follow_link(Resolution *r, Place *place)
 
     place->credential_name |= (r->flags & PATH_TO_READ) && leads_to_credential_name(r);
     const bool absolute = slice_starts(text_slice(&target), S("/"));
-    if (absolute && from_caller && !r->host->is_reader)
+    if (absolute && from_caller && !links_stay_inside(r->host))
         return ERR_OUTSIDE;
     stand_at(r, absolute ? 0 : r->depth);
     if (r->rest.size < r->after_target)

@@ -25,15 +25,6 @@ Host *door_new(Arena *arena, int root)
     return host;
 }
 
-static bool is_own_root(int root)
-{
-    FileInfo examined;
-    FileInfo own;
-    return sys_stat(root, ".", false, &examined) == OK &&
-           sys_stat(AT_FDCWD, "/", false, &own) == OK && examined.device == own.device &&
-           examined.inode == own.inode;
-}
-
 Status door_open_root_file(const char *root, HostFile *file)
 {
     const Pin *const pin = pin_find(root);
@@ -91,7 +82,8 @@ static Status attach_directory(Arena *arena, const char *root, bool enter_mounts
     Host *const new = door_new(arena, descriptor);
     if (!new)
         return ERR_MEMORY;
-    new->is_reader = is_own_root(descriptor);
+    new->is_reader = sys_is_same_directory(descriptor, AT_FDCWD, "/");
+    new->enters_mounts = enter_mounts;
     new->reader_is_root = pin_reader_was_root();
     new->pin = pin;
     new->live = sys_has_procfs(descriptor);
@@ -102,8 +94,7 @@ static Status attach_directory(Arena *arena, const char *root, bool enter_mounts
 
     FileInfo info;
     Status status = sys_stat(descriptor, ".", false, &info);
-    if (status == OK &&
-        !(arena_keep(arena, &new->real_path) && mounts_learn(new, arena, enter_mounts)))
+    if (status == OK && !(arena_keep(arena, &new->real_path) && mounts_learn(new, arena)))
         status = ERR_MEMORY;
     if (status != OK) {
         host_detach(new);
@@ -126,15 +117,17 @@ Status host_attach(Arena *arena, const char *root, bool enter_mounts, Host **hos
 
 void host_detach(Host *host)
 {
-    door_leave_trail(host, 0);
-    host->backend->leave(host, host->trail[0].descriptor);
-    if (host->archive)
-        close_root_file(&host->archive->file);
+    for (; host; host = host->outer) {
+        door_leave_trail(host, 0);
+        host->backend->leave(host, host->trail[0].descriptor);
+        if (host->archive)
+            close_root_file(&host->archive->file);
+    }
 }
 
 bool host_is_archive(const Host *host)
 {
-    return host->archive != NULL;
+    return (host->outer ? host->outer : host)->archive != NULL;
 }
 
 Slice host_flaw(const Host *host)
@@ -144,7 +137,8 @@ Slice host_flaw(const Host *host)
 
 void host_set_pulse(Host *host, Pulse *pulse)
 {
-    host->pulse = pulse;
+    for (; host; host = host->outer)
+        host->pulse = pulse;
 }
 
 Pulse *host_pulse(const Host *host)
@@ -169,7 +163,7 @@ bool host_reader_is_root(const Host *host)
 
 size_t host_atimes_at_risk(const Host *host)
 {
-    return host->atimes_at_risk;
+    return host->atimes_at_risk + (host->outer ? host->outer->atimes_at_risk : 0);
 }
 
 Number host_page_size(const Host *host)

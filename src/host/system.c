@@ -84,6 +84,7 @@ static Status stat_without_statx(int directory, const char *name, int flags, Fil
                        .uid = s.st_uid,
                        .gid = s.st_gid,
                        .links = (uint32_t)s.st_nlink,
+                       .is_whiteout = S_ISCHR(s.st_mode) && !s.st_rdev,
                        .size = (uint64_t)s.st_size,
                        .device = s.st_dev,
                        .inode = s.st_ino,
@@ -112,6 +113,7 @@ Status sys_stat(int directory, const char *name, bool follow, FileInfo *info)
                        .uid = s.uid,
                        .gid = s.gid,
                        .links = s.links,
+                       .is_whiteout = S_ISCHR(s.mode) && !s.special_major && !s.special_minor,
                        .size = s.size,
                        .device = makedev(s.device_major, s.device_minor),
                        .inode = s.inode,
@@ -139,6 +141,15 @@ int sys_hold(int directory, const char *name, int flags)
     flags |= O_NONBLOCK | O_CLOEXEC;
     const int descriptor = openat(directory, name, flags | O_PATH);
     return descriptor < 0 && errno == EINVAL ? openat(directory, name, flags) : descriptor;
+}
+
+bool sys_is_same_directory(int held, int directory, const char *name)
+{
+    FileInfo one;
+    FileInfo other;
+    return sys_stat(held, ".", false, &one) == OK &&
+           sys_stat(directory, name, false, &other) == OK && one.device == other.device &&
+           one.inode == other.inode;
 }
 
 bool sys_has_procfs(int root)

@@ -19,6 +19,13 @@ static Status load(const Host *host, const Place *place, const Node **node)
     return status == ERR_ABSENT ? ERR_CHANGED : status;
 }
 
+/* Of the latest member, by the major and minor numbers in its header. */
+static bool is_device_zero(const Archive *archive)
+{
+    enum { DEVICE_OFFSET = 329, DEVICE_BYTES = 16 };
+    return !slice_matches((Slice){archive->block + DEVICE_OFFSET, DEVICE_BYTES}, S("*[1-7]*"));
+}
+
 static Status stat_place(Host *host, Place *place)
 {
     const TarHeader *const header = &host->archive->member.header;
@@ -46,6 +53,7 @@ static Status stat_place(Host *host, Place *place)
                              .mtime = header->mtime,
                              .ctime = header->ctime,
                              .birth_time = header->birth_time};
+    place->info.is_whiteout = node->type == FILE_CHARACTER_DEVICE && is_device_zero(host->archive);
     return OK;
 }
 
@@ -94,6 +102,6 @@ static Status attribute(Host *host, const Place *place, const char *name, Text *
     return status == OK ? ERR_ABSENT : status;
 }
 
-const Backend tar_backend = {enter,       archive_leave, stat_place, read_link,
-                             kind,        open_place,    attribute,  NULL,
-                             member_read, NULL,          member_seek};
+const Backend tar_backend = {enter,       archive_leave, stat_place,  read_link,
+                             kind,        open_place,    attribute,   NULL,
+                             member_read, NULL,          member_seek, NULL};

@@ -100,9 +100,11 @@ Outcome tool_attach(const Tool *tool, const Request *request, Arena *arena, Host
                     status_message(status),
                     status == ERR_DENIED ? "Run as root, or as a user who may read it"
                                          : "Give --root the directory where the image is mounted");
-    else if (tool->needs == NEEDS_HOST &&
-             advise_on_directory((Scan){.host = *host, .sink = &quiet, .arena = *arena}, root,
-                                 error))
+    else if ((tool->needs == NEEDS_HOST &&
+              advise_on_directory((Scan){.host = *host, .sink = &quiet, .arena = *arena}, root,
+                                  error)) ||
+             (request->container.data &&
+              !tool_enter_container(request->container, arena, host, error)))
         host_detach(*host);
     else
         return ANSWERED;
@@ -113,7 +115,7 @@ static void advise_on_absence(Scan scan, const Request *request, Text *error)
 {
     Slice root = request->root;
     slice_eat_suffix(&root, S("/"));
-    if (root.size == 0)
+    if (root.size == 0 || request->container.data)
         return;
     TEXT_LOCAL(advice, 2 * PATH_BYTES_MAX);
     if (path_within(request->path, root) && request->path.size > root.size)

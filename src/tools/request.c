@@ -8,7 +8,13 @@ static const Param param_root = {
     .placeholder = "PATH",
     .kind = PARAM_TEXT,
     .offset = offsetof(Request, root),
-    .help = "The host: / (the default), a mounted image or a collected tree"};
+    .help = "The host: / (the default), a mounted image, a collected tree or a tar"};
+const Param param_container = {"container",
+                               "container",
+                               .placeholder = "ID",
+                               .kind = PARAM_TEXT,
+                               .offset = offsetof(Request, container),
+                               .help = "Read this container of the host instead, by name or id"};
 static const Param param_format = {
     "format",
     "format",
@@ -63,9 +69,11 @@ static const Param param_version = {"version", "version", .offset = offsetof(Req
                                     .help = "Print the version"};
 
 const Param *const common_params[] = {
-    &param_root,         &param_format,     &param_wide,      &param_memory, &param_no_redact,
-    &param_enter_mounts, &param_indicators, &param_with_host, &param_store,  &param_require_sandbox,
-    &param_no_sandbox,   &param_help,       &param_version,   NULL,
+    &param_root,         &param_container,       &param_format,
+    &param_wide,         &param_memory,          &param_no_redact,
+    &param_enter_mounts, &param_indicators,      &param_with_host,
+    &param_store,        &param_require_sandbox, &param_no_sandbox,
+    &param_help,         &param_version,         NULL,
 };
 
 const Param param_since = {

@@ -80,7 +80,7 @@ enum { RESULT_CHARS_DEFAULT = 40000, CALL_SECONDS_DEFAULT = 20, APPROVAL_SECONDS
 
 extern const Param *const common_params[];
 extern const Param param_since, param_until, param_zone, param_year, param_suspicious, param_path;
-extern const Param param_ignore_case, param_address;
+extern const Param param_ignore_case, param_address, param_container;
 
 /* For a request from the command line, whose texts end in a NUL. */
 const char *request_root(const Request *request);

@@ -33,6 +33,17 @@ static bool put_unless_repeated(Sink *sink, const RecordType *type, const void *
     return sink_put(filter->next, type, record);
 }
 
+void tool_say_atimes(const Host *host)
+{
+    TEXT_LOCAL(note, 256);
+    text_format(&note,
+                "access times may have changed on the files of other users that were "
+                "read (%zu); root, or a read-only mount, keeps them",
+                host_atimes_at_risk(host));
+    if (host_atimes_at_risk(host))
+        say(text_slice(&note));
+}
+
 Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *error)
 {
     const Window window = request->window;
@@ -55,6 +66,8 @@ Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *erro
     if (scan.indicators && !slice_matches_any(slice_of(tool->command), SELF_MARKING_COMMANDS))
         scan.sink = &marker.sink;
 
+    if (scan.host)
+        tool_put_caveats(scan.host, &gaps.sink);
     const Outcome outcome = tool->run(scan, request, error);
     window_filter_end(&in_window, tool->subject);
     return outcome;

@@ -1,4 +1,5 @@
 /* A snapshot is what the other commands looked at. It knows no place on the host. */
+#include "artifacts/inventory.h"
 #include "base/map.h"
 #include "hints/hints.h"
 #include "host/recording.h"
@@ -164,6 +165,8 @@ static void run_commands(Scan scan, const Request *request)
                     run_once(scan, *tool, request, *param, &flagged);
             }
         }
+        if (turn == 2)
+            inventory_rehearse(scan);
     }
     if (flagged.overflowed)
         sink_gap(scan.sink, S("/"), ERR_LIMIT, "only the first %zu flagged files were copied",

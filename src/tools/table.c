@@ -5,7 +5,7 @@
     X(triage) X(host) X(processes) X(connections) X(logins) X(persistence) X(accounts) X(history) \
     X(timeline) X(info) X(read) X(ls) X(search) X(journal) X(requests) \
     X(containers) X(sweep) X(packages) X(kernel) \
-    X(mcp) X(collect) X(snapshot) X(verify) X(walls) X(hints)
+    X(mcp) X(collect) X(snapshot) X(diff) X(verify) X(walls) X(hints)
 /* clang-format on */
 
 #define TOOL_DECLARATION(name) extern const Tool name##_tool;

@@ -12,6 +12,7 @@ typedef enum {
     NEEDS_HOST,      /* A root that looks like a Linux host's. */
     NEEDS_DIRECTORY, /* Any directory will do as the root. */
     NEEDS_NOTHING,
+    NEEDS_ROOTS,   /* No host: it attaches to the request's two paths itself. */
     NEEDS_STORE,   /* No host: it reads the evidence store at the request's path. */
     NEEDS_FREEDOM, /* No host, and no confinement: it confines children of its own. */
 } Needs;
@@ -58,6 +59,15 @@ void tool_add_synopsis(Text *text, const Tool *tool);
 /* Attaches to the request's root, or explains what is wrong with it. */
 Outcome tool_attach(const Tool *tool, const Request *request, Arena *arena, Host **host,
                     Text *error);
+
+/* Puts that container of the host in the host's place, or explains why it cannot. */
+bool tool_enter_container(Slice wanted, Arena *arena, Host **host, Text *error);
+
+/* A gap for each thing that the view of a container leaves out. */
+void tool_put_caveats(Host *host, Sink *sink);
+
+/* Tells the person if reading may have changed access times. */
+void tool_say_atimes(const Host *host);
 
 Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *error);
 

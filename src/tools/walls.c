@@ -119,8 +119,8 @@ static Outcome prepare(Trial *trial, Text *error)
     const Request *const request = trial->request;
     const char *const root = request_root(request);
     trial->real = sandbox_plan(request, root, request_arena_bytes(request));
-    if (trial->real.directory < 0) {
-        text_format(error, "cannot open the root %s as a directory", root);
+    if (trial->real.directory < 0 && !host_pin_is_file()) {
+        text_format(error, "cannot open the root %s", root);
         return REFUSED;
     }
     rig_find_binary(&trial->rig);

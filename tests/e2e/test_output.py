@@ -169,7 +169,7 @@ def test_a_wrong_root_says_what_to_do(root):
     write(root, "/tree.tgz", b"\x1f\x8b\x08" + bytes(20))
     for name, advice in (("case", f"--root '{root}/case/disk'"), ("empty", "is empty"),
                          ("photos", "does not look like"), ("disk.raw", "losetup"),
-                         ("tree.tgz", "Unpack"), ("missing", "no such file")):
+                         ("tree.tgz", "gzip -dc"), ("missing", "no such file")):
         done = run(root / name, status=1)
         assert advice in done.stderr.decode() and not done.stdout, (name, done.stderr)
     disk = root / "case" / "disk"

@@ -196,3 +196,16 @@ def test_it_serves_an_agent(root):
         for _ in range(2):
             result = client.request("tools/call", name="list_accounts", arguments={})
             assert '"root"' in json.dumps(result) and "SYNTHETIC" not in json.dumps(result), result
+
+
+def test_walls_hold_around_a_tar(root):
+    write(root, "/host/etc/hostname", "tarred\n")
+    subprocess.run(["tar", "-cf", root / "host.tar", "-C", root / "host", "."], check=True)
+    walls = ask(root / "host.tar", "walls", builds=[harness.NATIVE])
+    same(walls.one(name="write_tmp")["state"], "holds")
+
+
+def test_a_stored_snapshot_is_not_shown_as_a_file(root):
+    for name in ("snapshot-20260314T024500Z-0123abcd.tar", ".incoming"):
+        write(root, f"/store/IR-7/{name}", "raw history\n")
+        assert b"credential" in run(root, "read", f"/store/IR-7/{name}", status=1).stderr

@@ -1,0 +1,24 @@
+/* One container's files as a host of their own. */
+#pragma once
+
+#include "host/host.h"
+
+/* Each puts the container in place of `*host`, which it takes over. On failure nothing changes. */
+
+/* Through the root of a process that runs in it, with all that is mounted there. */
+Status host_enter_process(Host **host, Arena *arena, Slice id, int64_t pid);
+
+/* Through directories of the host, from the top down. */
+Status host_enter_layers(Host **host, Arena *arena, Slice id, Slices layers);
+
+/* The container's whole id; unknown if the host is none. */
+Slice host_container(const Host *host);
+
+/* For a container without a /proc of its own, the host that has its processes; otherwise NULL. */
+Host *host_of_processes(const Host *host);
+
+/* Whether the kernel shows the attributes with which overlayfs marks directories and files. */
+bool host_sees_overlay_marks(const Host *host);
+
+/* What this view of a container leaves out, for its caller to set and to tell. */
+Text *host_caveat(Host *host);
