@@ -4,23 +4,32 @@
 
 #include "base/slice.h"
 
+#define QUICK static inline __attribute__((always_inline))
+
 #if defined(__SSE2__) || defined(__aarch64__)
 #define HAS_BYTE_BLOCKS 1
 typedef uint8_t ByteBlock __attribute__((vector_size(16)));
 
-ALWAYS_INLINE ByteBlock block_at(const char *bytes)
+QUICK ByteBlock block_at(const char *bytes)
 {
     ByteBlock block;
     __builtin_memcpy(&block, bytes, sizeof block);
     return block;
 }
 
+#ifdef __SSE2__
+QUICK unsigned hit_bits(ByteBlock hits)
+{
+    typedef char Signed __attribute__((vector_size(16)));
+    return (unsigned)__builtin_ia32_pmovmskb128((Signed)hits);
+}
+#endif
+
 /* The index of the first byte that a comparison has set, or the size of the block. */
-ALWAYS_INLINE size_t first_hit(ByteBlock hits)
+QUICK size_t first_hit(ByteBlock hits)
 {
 #ifdef __SSE2__
-    typedef char Signed __attribute__((vector_size(16)));
-    const unsigned bits = (unsigned)__builtin_ia32_pmovmskb128((Signed)hits);
+    const unsigned bits = hit_bits(hits);
     return bits ? (unsigned)__builtin_ctz(bits) : sizeof hits;
 #else
     /* NEON gathers no bits, but can narrow each byte to four. */
@@ -28,6 +37,23 @@ ALWAYS_INLINE size_t first_hit(ByteBlock hits)
     typedef uint8_t Narrow __attribute__((vector_size(8)));
     const uint64_t bits = (uint64_t) __builtin_convertvector((Pairs)hits >> 4, Narrow);
     return bits ? (size_t)__builtin_ctzll(bits) / 4 : sizeof hits;
+#endif
+}
+
+/* The same for four blocks in a row, of which one has a hit. */
+QUICK size_t first_hit_of_four(const ByteBlock hits[4])
+{
+#ifdef __SSE2__
+    uint64_t bits = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < 4; i++)
+        bits |= (uint64_t)hit_bits(hits[i]) << 16 * i;
+    return (unsigned)__builtin_ctzll(bits);
+#else
+    size_t i = 0;
+    while (first_hit(hits[i]) == sizeof *hits)
+        i++;
+    return i * sizeof *hits + first_hit(hits[i]);
 #endif
 }
 
@@ -56,7 +82,7 @@ ALWAYS_INLINE size_t first_hit(ByteBlock hits)
     } \
     return (s).size
 
-ALWAYS_INLINE bool same_word(const char *a, const char *b, size_t size)
+QUICK bool same_word(const char *a, const char *b, size_t size)
 {
     uint64_t words[2] = {0, 0};
     __builtin_memcpy(&words[0], a, size);
@@ -65,7 +91,7 @@ ALWAYS_INLINE bool same_word(const char *a, const char *b, size_t size)
 }
 
 /* With a literal, this comes to one comparison or two. */
-ALWAYS_INLINE bool same_bytes(const char *a, const char *b, size_t size)
+QUICK bool same_bytes(const char *a, const char *b, size_t size)
 {
     if (size < 2)
         return size == 0 || *a == *b;
@@ -82,17 +108,17 @@ ALWAYS_INLINE bool same_bytes(const char *a, const char *b, size_t size)
 
 /* These four are their namesakes in slice.h. */
 
-ALWAYS_INLINE bool quick_starts(Slice s, Slice prefix)
+QUICK bool quick_starts(Slice s, Slice prefix)
 {
     return s.size >= prefix.size && same_bytes(s.data, prefix.data, prefix.size);
 }
 
-ALWAYS_INLINE bool quick_equal(Slice a, Slice b)
+QUICK bool quick_equal(Slice a, Slice b)
 {
     return a.size == b.size && same_bytes(a.data, b.data, b.size);
 }
 
-ALWAYS_INLINE bool quick_eat(Slice *s, Slice prefix)
+QUICK bool quick_eat(Slice *s, Slice prefix)
 {
     if (!quick_starts(*s, prefix))
         return false;
@@ -100,7 +126,7 @@ ALWAYS_INLINE bool quick_eat(Slice *s, Slice prefix)
     return true;
 }
 
-ALWAYS_INLINE bool quick_eat_suffix(Slice *s, Slice suffix)
+QUICK bool quick_eat_suffix(Slice *s, Slice suffix)
 {
     if (s->size < suffix.size ||
         !same_bytes(s->data + s->size - suffix.size, suffix.data, suffix.size))
@@ -110,12 +136,17 @@ ALWAYS_INLINE bool quick_eat_suffix(Slice *s, Slice suffix)
 }
 
 /* Zeroes a struct of 16 bytes or more. The compiler's own way, on x86, is slow to start. */
-ALWAYS_INLINE void quick_zero(void *object, size_t size)
+QUICK void quick_zero(void *object, size_t size)
 {
-    enum { STEP = 16 };
-    for (size_t at = 0; at < size - STEP; at += STEP) {
-        __builtin_memcpy((char *)object + at, &(uint64_t[2]){0}, STEP);
-        __asm__("" : "+r"(at)); /* Or the loop is turned back into that. */
-    }
-    __builtin_memcpy((char *)object + size - STEP, &(uint64_t[2]){0}, STEP);
+#ifdef __x86_64__
+    enum { STEP = sizeof(ByteBlock) };
+    ByteBlock zeros = {0};
+    __asm__("" : "+x"(zeros)); /* Or the stores are turned back into that. */
+#pragma GCC unroll 32
+    for (size_t at = 0; at < size - STEP; at += STEP)
+        __builtin_memcpy((char *)object + at, &zeros, STEP);
+    __builtin_memcpy((char *)object + size - STEP, &zeros, STEP);
+#else
+    memset(object, 0, size);
+#endif
 }

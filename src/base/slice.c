@@ -1,5 +1,7 @@
 #include "base/slice.h"
 
+#include "base/quick.h"
+
 extern inline const char *slice_bytes(Slice s);
 extern inline char to_lower(char c);
 extern inline Slice slice_head(Slice s, size_t size);
@@ -34,19 +36,34 @@ bool slice_equal_nocase(Slice a, Slice b)
     return true;
 }
 
+#ifdef HAS_BYTE_BLOCKS
+QUICK size_t index_in_blocks(Slice s, uint8_t byte)
+{
+    RETURN_FIRST(s, c == byte);
+}
+
+QUICK size_t index_of(Slice s, uint8_t byte)
+{
+    /* A line of a log is a few such strides, and a buffer without NULs thousands. */
+    enum { BLOCK = sizeof(ByteBlock), STRIDE = 4 * BLOCK };
+    size_t start = 0;
+    for (; s.size - start >= STRIDE; start += STRIDE) {
+        const char *const at = s.data + start;
+        const ByteBlock hits[] = {(ByteBlock)(block_at(at) == byte),
+                                  (ByteBlock)(block_at(at + BLOCK) == byte),
+                                  (ByteBlock)(block_at(at + 2 * (size_t)BLOCK) == byte),
+                                  (ByteBlock)(block_at(at + 3 * (size_t)BLOCK) == byte)};
+        if (first_hit(hits[0] | hits[1] | hits[2] | hits[3]) < BLOCK)
+            return start + first_hit_of_four(hits);
+    }
+    return start + index_in_blocks(slice_skip(s, start), byte);
+}
+#endif
+
 size_t slice_find_byte(Slice s, char byte)
 {
-#ifdef __SSE2__
-    size_t at = 0;
-    typedef char Block __attribute__((vector_size(16)));
-    for (Block block; s.size - at >= sizeof block; at += sizeof block) {
-        __builtin_memcpy(&block, s.data + at, sizeof block);
-        const unsigned hits = (unsigned)__builtin_ia32_pmovmskb128((Block)(block == byte));
-        if (hits)
-            return at + (size_t)__builtin_ctz(hits);
-    }
-    while (at < s.size && s.data[at] != byte)
-        at++;
+#ifdef HAS_BYTE_BLOCKS
+    const size_t at = index_of(s, (uint8_t)byte);
     return at < s.size ? at : NOT_FOUND;
 #else
     const char *const found = s.size ? memchr(s.data, byte, s.size) : NULL;

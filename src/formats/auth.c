@@ -67,15 +67,28 @@ bool auth_parse(Slice program, Slice message, AuthEvent *event)
     return auth_parse_pam(message, event) || (parse == auth_parse_sudo && parse(message, event));
 }
 
+/* From '-' to ':' are the dot, the slash and the digits. */
+QUICK size_t host_name_size(Slice s)
+{
+    RETURN_FIRST(s, ((c < '-') | (c > ':') | (c == '/')) &
+                        (((c | 0x20) < 'a') | ((c | 0x20) > 'z')) & (c != '_') & (c != '%'));
+}
+
+/* Most are shorter than a block, so two words that overlap stand in for them. */
+QUICK bool is_address(Slice s)
+{
+    char block[16];
+    if (s.size >= 8 && s.size < sizeof block) {
+        __builtin_memcpy(block, s.data, 8);
+        __builtin_memcpy(block + 8, s.data + s.size - 8, 8);
+        return host_name_size((Slice){block, sizeof block}) == sizeof block;
+    }
+    return host_name_size(s) == s.size;
+}
+
 bool auth_set_address(AuthEvent *event, Slice address)
 {
-    for (size_t i = 0; i < address.size; i++) {
-        const char c = address.data[i];
-        /* From '-' to ':' are the dot, the slash and the digits. */
-        if (c >= '-' && c <= ':' ? c == '/' : !is_letter(c) && c != '_' && c != '%')
-            return false;
-    }
-    if (address.size == 0 || address.size > HOST_NAME_BYTES_MAX)
+    if (address.size == 0 || address.size > HOST_NAME_BYTES_MAX || !is_address(address))
         return false;
     /* It is one client, whether it met an IPv4 socket or an IPv6 one. */
     if (quick_starts(address, S("::ffff:")) && slice_contains(address, S(".")))

@@ -123,13 +123,13 @@ __attribute__((noinline)) static bool take_any_stamp(Slice line, SyslogHead *hea
 }
 
 /* Over 99 unless both are digits. */
-ALWAYS_INLINE int two_digits(const char *text)
+QUICK int two_digits(const char *text)
 {
     return is_digit(text[0]) && is_digit(text[1]) ? (text[0] - '0') * 10 + text[1] - '0' : 100;
 }
 
 /* "Mar  3 10:00:00 h", as nearly every line without a year starts. */
-ALWAYS_INLINE bool take_usual_stamp(Slice line, SyslogHead *head)
+QUICK bool take_usual_stamp(Slice line, SyslogHead *head)
 {
     static const uint8_t month_days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
     const char *const at = line.data;
@@ -286,35 +286,35 @@ static void unwrap_repeat(SyslogMessage *message)
     }
 }
 
-ALWAYS_INLINE size_t name_size(Slice s)
+QUICK size_t name_size(Slice s)
 {
     RETURN_FIRST(s, (c <= ' ') | (c == '[') | (c == '/') | (c == ':') | (c == '.'));
 }
 
 /* "host name[pid]: Text", where the text is not wrapped in anything. */
-ALWAYS_INLINE bool take_usual_message(Slice rest, SyslogMessage *message)
+QUICK bool take_usual_message(Slice body, SyslogMessage *message)
 {
-    Slice host = {rest.data, name_size(rest)};
-    const bool has_dot = host.size < rest.size && rest.data[host.size] == '.';
-    while (host.size < rest.size && rest.data[host.size] == '.')
-        host.size += 1 + name_size(slice_skip(rest, host.size + 1));
-    rest = slice_skip(rest, host.size);
-    if (host.size == 0 || !quick_eat(&rest, S(" ")) || (has_dot && is_priority(host)))
+    const char *const end = body.data + body.size;
+    const char *at = body.data + name_size(body);
+    const bool has_dot = at < end && *at == '.';
+    while (at < end && *at == '.')
+        at += 1 + name_size((Slice){at + 1, (size_t)(end - at - 1)});
+    const Slice host = {body.data, (size_t)(at - body.data)};
+    if (host.size == 0 || at == end || *at++ != ' ' || (has_dot && is_priority(host)))
         return false;
-    const Slice program = {rest.data, name_size(rest)};
-    rest = slice_skip(rest, program.size);
-    if (!quick_eat(&rest, S("[")))
+    const Slice program = {at, name_size((Slice){at, (size_t)(end - at)})};
+    at += program.size;
+    /* What follows is read without asking again where the line ends. */
+    if ((size_t)(end - at) < sizeof "[123456789]: Text" || *at++ != '[' || !is_digit(*at))
         return false;
-    size_t digits = 0;
     int64_t pid = 0;
-    for (; digits < rest.size && digits < 9 && is_digit(rest.data[digits]); digits++)
-        pid = pid * 10 + (rest.data[digits] - '0');
-    rest = slice_skip(rest, digits);
-    if (digits == 0 || !quick_eat(&rest, S("]: ")) || rest.size < 4 || !is_letter(rest.data[0]) ||
-        is_space(rest.data[rest.size - 1]) || quick_starts(rest, S("mess")) ||
-        quick_starts(slice_skip(rest, 1), S("ast")))
+    for (const char *const limit = at + 9; at < limit && is_digit(*at); at++)
+        pid = pid * 10 + (*at - '0');
+    if (!same_bytes(at, "]: ", 3) || !is_letter(at[3]) || same_bytes(at + 3, "mess", 4) ||
+        same_bytes(at + 4, "ast", 3) || is_space(end[-1]))
         return false;
-    *message = (SyslogMessage){host, program, number(pid), rest, 1, false};
+    *message =
+        (SyslogMessage){host, program, number(pid), {at + 3, (size_t)(end - at - 3)}, 1, false};
     return true;
 }
 

@@ -13,7 +13,7 @@ from harness import Answer, epoch, same
 from live import command
 
 JOBS = []
-CHANGED = "/usr/sbin/adduser"
+CHANGED = "/usr/sbin/sshd"
 MODULES = harness.REPOSITORY / "build/clients/node_modules"
 SERVER = MODULES / "@modelcontextprotocol/server-filesystem/dist/index.js"
 

@@ -21,11 +21,11 @@ def measure_here(name, divisor, root):
     """As the first process of a host of its own. The runs that are compared also warm the cache."""
     job, = (job for job in jobs.JOBS if job["name"] == name)
     contest = job["prepare"](live.LiveHost(root), divisor)
-    contest.agree(meters.output_of(contest.ours), meters.output_of(contest.peer))
-    figures = {"ours": meters.times(contest.ours), "peak": meters.peak_mib(contest.ours),
-               "units": contest.units}
+    ours, peer = meters.first_run(contest.ours), meters.first_run(contest.peer)
+    contest.agree(ours.output, peer.output)
+    figures = {"ours": meters.times(contest.ours, ours), "peak": ours.peak_mib, "units": contest.units}
     if divisor == 1:
-        figures.update(peer=meters.times(contest.peer), peer_peak=meters.peak_mib(contest.peer),
+        figures.update(peer=meters.times(contest.peer, peer), peer_peak=peer.peak_mib,
                        calls=meters.system_calls(contest.ours), peer_calls=meters.system_calls(contest.peer))
     return figures
 
@@ -79,8 +79,8 @@ def cost_row(job, whole, tenth):
 def machine():
     model = re.search(r"model name\s*: (.*)", pathlib.Path("/proc/cpuinfo").read_text())
     system = re.search(r'PRETTY_NAME="(.*)"', pathlib.Path("/etc/os-release").read_text())
-    return (f"Measured on {len(os.sched_getaffinity(0))} cores of {model[1] if model else harness.NATIVE} with "
-            f"{system[1] if system else 'Linux'}, at a load of {os.getloadavg()[0]:.1f} beforehand.\n\n")
+    return (f"Measured on {len(os.sched_getaffinity(0))} cores of {model[1] if model else harness.NATIVE} "
+            f"with {system[1] if system else 'Linux'}, at a load of {os.getloadavg()[0]:.1f} beforehand.\n\n")
 
 
 def main(write, word):
@@ -102,11 +102,12 @@ def main(write, word):
     if results:
         text += table("Job|Workload|Peer|coldread|The peer|Ratio|Target|Ratio of processor time",
                       [time_row(*result) for result in results])
-        text += table("Job|Peak memory|The peer's|System calls|The peer's|Time, whole over a tenth|Peak at a tenth",
+        text += table("Job|Peak memory|The peer's|System calls|The peer's|Growth in time|Peak at a tenth",
                       [cost_row(*result) for result in results])
     if word in "memory":
         text += table("Other streaming commands|Peak memory",
-                      [[title, memory(meters.peak_mib(call))] for title, call in jobs.streaming_commands()])
+                      [[title, memory(meters.first_run(call).peak_mib)]
+                       for title, call in jobs.streaming_commands()])
     print(text, end="")
     if failed:
         sys.exit(f"bench: failed, or disagreed with the peer: {' '.join(failed)}")

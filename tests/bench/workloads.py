@@ -13,6 +13,7 @@ from journal_writer import write_with_systemd
 
 KEPT = REPOSITORY / "build" / "bench"
 ADDRESSES = [f"{network}.{n}" for network in ("192.0.2", "198.51.100", "203.0.113") for n in range(1, 255)]
+MACHINE_ID = "0123456789abcdef" * 2
 GUESSED_NAMES = "admin test oracle ubuntu git user ftpuser deploy guest pi".split()
 
 
@@ -85,7 +86,8 @@ def journal_entries(count):
             program, messages = visit(noise)
         elif kind < 0.8:
             program, pid = "app", 700
-            messages = [f'level=info msg="request served" method=GET path=/api/orders/{noise.randrange(10**6)} '
+            messages = ['level=info msg="request served" method=GET '
+                        f"path=/api/orders/{noise.randrange(10**6)} "
                         f"status=200 client={noise.choice(ADDRESSES)} took={noise.randrange(900)}ms"]
         else:
             about = {"UNIT": f"job{noise.randrange(40)}.service"}
@@ -97,11 +99,11 @@ def journal_entries(count):
             made += 1
             yield made * 50000, {
                 "MESSAGE": message, "PRIORITY": 6, "SYSLOG_FACILITY": 3, "SYSLOG_IDENTIFIER": program,
-                                 "_PID": pid,
-                "_UID": 0, "_GID": 0, "_COMM": program, "_EXE": exe, "_CMDLINE": exe, "_SYSTEMD_UNIT": unit,
+                "_PID": pid, "_UID": 0, "_GID": 0, "_COMM": program,
+                "_EXE": exe, "_CMDLINE": exe, "_SYSTEMD_UNIT": unit,
                 "_SYSTEMD_CGROUP": f"/system.slice/{unit}", "_SYSTEMD_SLICE": "system.slice",
-                                 "_HOSTNAME": "web-01",
-                "_TRANSPORT": "syslog", "_MACHINE_ID": "2" * 32, "_CAP_EFFECTIVE": "1ffffffffff", **about}
+                "_HOSTNAME": "web-01", "_TRANSPORT": "syslog",
+                "_MACHINE_ID": MACHINE_ID, "_CAP_EFFECTIVE": "1ffffffffff", **about}
         if made == count:
             return
 
@@ -111,7 +113,7 @@ def journal(root, count):
     """Written by systemd itself, in files of 100,000 entries."""
     entries = journal_entries(count)
     for first in range(0, count, 100000):
-        write_with_systemd(place(root, f"/var/log/journal/{'2' * 32}/system-{first}.journal"),
+        write_with_systemd(place(root, f"/var/log/journal/{MACHINE_ID}/system-{first}.journal"),
                            itertools.islice(entries, 100000), compact=True)
 
 
@@ -142,24 +144,31 @@ def packages_of(tree):
         yield stanza, [path for path in (listing, listing.with_suffix(".md5sums")) if path.exists()], paths
 
 
-@kept
-def debian_part(root, divisor):
-    """Those packages of the Debian tree that make up one part in `divisor` of its files and of its bytes."""
+def choose_part(packages, divisor):
+    """sshd's package, and then each time the one that brings both files and bytes nearest to their share."""
     def weight(paths):
         return len(paths), sum(path.lstat().st_size for path in paths if os.path.lexists(path))
 
-    packages = list(packages_of(TREE))
-    files, size = (total // divisor for total in weight([path for *_, paths in packages for path in paths]))
+    weights = [weight(paths) for *_, paths in packages]
+    files, size = (sum(column) / divisor for column in zip(*weights))
+    shares = {n: complex(count / files, length / size) for n, (count, length) in enumerate(weights)}
+    chosen = next(n for n in shares if packages[n][0].split()[1] == "openssh-server")
+    lacking = 1 + 1j
+    while abs(lacking - shares[chosen]) < abs(lacking):
+        yield packages[chosen]
+        lacking -= shares.pop(chosen)
+        chosen = min(shares, key=lambda n: abs(lacking - shares[n]))
+
+
+@kept
+def debian_part(root, divisor):
+    """Those packages of the Debian tree that make up one part in `divisor` of its files and of its bytes."""
     stanzas = []
     for link in filter(os.path.islink, TREE.iterdir()):
         if not os.readlink(link).startswith("/") and link.is_dir():
             (root / os.readlink(link)).mkdir(parents=True, exist_ok=True)
             (root / link.name).symlink_to(os.readlink(link))
-    for stanza, database, paths in packages:
-        count, length = weight(paths)
-        if count > files or length > size:
-            continue
-        files, size = files - count, size - length
+    for stanza, database, paths in choose_part(list(packages_of(TREE)), divisor):
         stanzas.append(stanza + "\n\n")
         for path in database + paths:
             copy = root / path.relative_to(TREE)
