@@ -1,7 +1,5 @@
 #include "base/sha256.h"
 
-#include <sys/auxv.h>
-
 #if defined(__x86_64__) || defined(__aarch64__)
 #define HAS_HARDWARE_PATH
 enum { BLOCK_BYTES = 64 };
@@ -73,9 +71,12 @@ __attribute__((target("sha,sse4.1"))) static void compress(uint32_t state[8], Sl
            SHA256_BYTES);
 }
 #else
+/* It makes no system call: it reads what the kernel left on the stack at the start. */
+unsigned long getauxval(unsigned long type);
+
 static bool has_sha_instructions(void)
 {
-    enum { HAS_SHA2 = 1 << 6 };
+    enum { AT_HWCAP = 16, HAS_SHA2 = 1 << 6 };
     return getauxval(AT_HWCAP) & HAS_SHA2;
 }
 
