@@ -116,6 +116,25 @@ static void take_status(Reading *r, Slice status)
     }
 }
 
+/* Cheaper for the kernel than status. Unlike its files, a process's directory belongs to its
+ * effective user even if it is setuid or not dumpable. */
+static bool take_owner_and_size(Reading *r)
+{
+    Process *const p = &r->subject->process;
+    FileInfo info;
+    if (host_stat(r->scan.host, path_to(r, "."), 0, &info) != OK)
+        return false;
+    p->uid = number(info.uid);
+    p->user = users_name(&r->reader->users, p->uid);
+    if (p->kernel_thread == FLAG_YES)
+        return true;
+    /* Since Linux 6.2 the figure in stat is an estimate. */
+    Slice sizes = read_file(r, "statm", SMALL_FILE_BYTES_MAX);
+    slice_take_word(&sizes);
+    p->rss_bytes = multiply(number_parse(slice_take_word(&sizes), 10), r->reader->page_size);
+    return p->rss_bytes.known;
+}
+
 /* The kernel marks a deleted file with a suffix, which a file may also really have. */
 static void take_exe(Reading *r)
 {
@@ -175,7 +194,8 @@ static bool read_facts(Reading *r, bool brief)
                  stat_text.size ? "damaged" : "empty");
 
     brief &= live;
-    if (!brief)
+    const bool lean = r->reader->query.lean && parsed && !brief && take_owner_and_size(r);
+    if (!brief && !lean)
         take_status(r, read_file(r, "status", SMALL_FILE_BYTES_MAX));
     if (p->kernel_thread == FLAG_YES && live)
         return true;
@@ -183,7 +203,7 @@ static bool read_facts(Reading *r, bool brief)
     while (slice_eat_suffix(&p->cmdline, S("\0"))) {
     }
     p->cmdline = p->cmdline.size ? p->cmdline : NO_SLICE;
-    if (!brief) {
+    if (!brief && !lean) {
         p->cwd = read_link(r, "cwd");
         p->container = proc_container_id(read_file(r, "cgroup", SMALL_FILE_BYTES_MAX));
     }

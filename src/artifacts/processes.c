@@ -155,6 +155,7 @@ void processes_query(Scan scan, ProcessQuery query)
 {
     processes_find_host(&scan, &query);
     query.brief &= !query.container.data;
+    query.lean &= !query.container.data && host_is_live(scan.host) && !host_is_archive(scan.host);
     provenance_begin(&scan);
     ProcessReader reader = {.query = query,
                             .machine = machine_identify(scan),

@@ -33,6 +33,7 @@ typedef struct {
     bool thorough;  /* Also compares executables with their packages, and judges libraries. */
     bool every_pid; /* Probes every id that was given out, however many. */
     bool brief; /* Only for their hints: a live process's user, cwd and container stay unread. */
+    bool lean;  /* For a table, which has no cwd, container or real_uid: they may stay unread. */
     Slice container; /* If known, only the processes in that container. */
     Sink *kernel;    /* If set, takes a kernel record for each library that is worth one. */
 } ProcessQuery;

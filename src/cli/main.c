@@ -211,6 +211,7 @@ static Outcome start(const Tool *tool, Request request, Writer *out, Text *error
     const bool writes = request.store_path.data && (tool->writes || tool == &mcp_tool);
     struct winsize window;
     request.shows_progress = tool != &mcp_tool && ioctl(STDERR_FILENO, TIOCGWINSZ, &window) == 0;
+    request.shows_table = tool != &mcp_tool && choose_layout(tool, request.format) == &table_layout;
     if (tool != &mcp_tool && !choose_layout(tool, request.format))
         return refuse_format(request.format, error);
     if (!map_arena(request_arena_bytes(&request), &arena, error) ||

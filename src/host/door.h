@@ -98,6 +98,10 @@ Status door_resolve(Host *host, Slice path, unsigned flags, Place *place);
 void door_leave_trail(Host *host, size_t depth);
 Status door_open_directory(Host *host, Slice path, unsigned flags, HostFile *directory);
 
+/* Takes over the descriptor of the directory that the latest path led to, if the trail can use it:
+ * its entries are mostly asked about next. */
+void door_extend_trail(Host *host, HostFile *directory);
+
 /* Why the path in `resolved` is not entered, or OK. */
 Status door_check_mount(const Host *host);
 

@@ -7,9 +7,25 @@
 
 #include "host/random_access.h"
 
+/* What follows "/proc/PID" if nothing but the kernel's own files can be there; otherwise unknown.
+ */
+static Slice in_bare_process(const Host *host, Slice path)
+{
+    const bool is_bare = host->processes_are_bare && slice_eat(&path, S("/proc/")) &&
+                         slice_take_digits(&path).size && (!path.size || path.data[0] == '/');
+    return is_bare ? path : NO_SLICE;
+}
+
 Status host_stat(Host *host, Slice path, unsigned flags, FileInfo *info)
 {
     Place place;
+    /* Asked of every process, so its directory is not opened. */
+    if (slice_equal(in_bare_process(host, path), S("/net/dev")) &&
+        door_resolve(host, path_parent(path), PATH_UNSEEN, &place) == OK &&
+        sys_stat(place.directory, "net/dev", false, info) == OK) {
+        path_add(&host->resolved, S("dev"));
+        return OK;
+    }
     const Status status = door_resolve(host, path, flags, &place);
     if (status == OK)
         *info = place.info;
@@ -30,7 +46,9 @@ Status host_readlink(Host *host, Slice path, unsigned flags, Text *target)
     }
     /* procfs names a file as this process would reach it: through the root's own path. */
     if (status == OK && host->real_path.size && path_within(text_slice(target), host->real_path) &&
-        host->backend->stat(host, &place) == OK && host->backend->kind(host, &place) == FS_PROC) {
+        (in_bare_process(host, host_resolved(host)).size ||
+         (host->backend->stat(host, &place) == OK &&
+          host->backend->kind(host, &place) == FS_PROC))) {
         const Slice own = slice_skip(text_slice(target), host->real_path.size);
         memmove(target->data, own.data, own.size);
         target->size = own.size ? own.size : 1;
@@ -41,6 +59,11 @@ Status host_readlink(Host *host, Slice path, unsigned flags, Text *target)
 Status door_open_directory(Host *host, Slice path, unsigned flags, HostFile *directory)
 {
     Place place;
+    *directory = (HostFile){.info.type = FILE_DIRECTORY};
+    if (slice_equal(in_bare_process(host, path), S("/fd")) &&
+        door_resolve(host, path, PATH_UNSEEN, &place) == OK &&
+        door_open(host, &place, O_NOFOLLOW | O_DIRECTORY, false, &directory->descriptor) == OK)
+        return OK;
     const Status status = door_resolve(host, path, flags, &place);
     if (status != OK)
         return status;
@@ -128,10 +151,10 @@ void host_close(HostFile *file)
 }
 
 /* These are harmless, are no credentials, and come whole in one read. */
-static bool is_plain_process_file(Slice path)
+static bool is_plain_process_file(Slice name)
 {
-    return slice_eat(&path, S("/proc/")) && slice_take_digits(&path).size &&
-           slice_matches_any(path, "/stat /status /cmdline /cgroup /comm /statm");
+    return slice_equal(name, S("/stat")) || slice_equal(name, S("/cmdline")) ||
+           slice_equal(name, S("/statm")) || slice_matches_any(name, "/status /cgroup /comm");
 }
 
 /* Spares the stat, and the read that would only find the end. */
@@ -139,7 +162,7 @@ static bool open_process_file(Host *host, Slice path, HostFile *file)
 {
     Place place;
     *file = (HostFile){.pulse = host->pulse, .ends_when_short = true};
-    return host->processes_are_bare && is_plain_process_file(path) &&
+    return is_plain_process_file(in_bare_process(host, path)) &&
            door_resolve(host, path, PATH_UNSEEN, &place) == OK &&
            door_open(host, &place, O_NOFOLLOW, false, &file->descriptor) == OK;
 }

@@ -42,6 +42,8 @@ static size_t read_entries(Listing *listing, char *entries, size_t room)
                      status == ERR_NOT_HELD ? "its other entries are "
                                             : "the listing stopped early: ",
                      status_message(status));
+        if (got == 0 && status == OK && !listing->entries)
+            door_extend_trail(listing->scan.host, &listing->directory);
         if (got == 0)
             listing_close(listing);
         used += got;

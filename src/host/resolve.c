@@ -64,6 +64,26 @@ static Status go_down(Resolution *r, const Place *place)
     return OK;
 }
 
+void door_extend_trail(Host *host, HostFile *directory)
+{
+    const Slice path = text_slice(&host->resolved);
+    const size_t parent_size = slice_find_last(path, S("/"));
+    size_t depth = host->trail_depth;
+    while (depth && host->trail[depth].path_size > parent_size)
+        depth--;
+    if (host->backend != &directory_backend || depth == PATH_DEPTH_MAX ||
+        host->trail[depth].path_size != parent_size ||
+        memcmp(host->trail_path, path.data, parent_size) != 0)
+        return;
+    door_leave_trail(host, depth++);
+    host->trail_depth = depth;
+    host->trail[depth].descriptor = directory->descriptor;
+    host->trail[depth].node = 0;
+    host->trail[depth].path_size = path.size;
+    memcpy(host->trail_path, path.data, path.size);
+    directory->descriptor = -1;
+}
+
 static void name_place(const Resolution *r, Slice name, Place *place)
 {
     place->directory = r->host->trail[r->depth].descriptor;

@@ -128,6 +128,16 @@ static void fit_columns(Printer *printer, Table *table)
     }
 }
 
+/* Nearly every cell is plain ASCII. */
+static size_t width_of(Slice cell)
+{
+    for (size_t i = 0; i < cell.size; i++) {
+        if (cell.data[i] < ' ' || cell.data[i] > '~')
+            return visible_width(cell);
+    }
+    return cell.size;
+}
+
 static void write_row(Printer *printer, const Table *table, const Slice *cells, bool is_header)
 {
     size_t at = 0;
@@ -138,7 +148,7 @@ static void write_row(Printer *printer, const Table *table, const Slice *cells, 
             continue;
         Slice cell = cells[i].size || column->kind == KIND_Hints ? cells[i] : S("-");
         cell = column->is_mark && cell.size ? S("!") : cell;
-        const size_t cell_width = visible_width(cell);
+        const size_t cell_width = width_of(cell);
         const bool numeric = column->kind == KIND_Number || column->kind == KIND_Bytes ||
                              column->kind == KIND_Hundredths;
         size_t start = column_start;
@@ -155,7 +165,9 @@ static void write_row(Printer *printer, const Table *table, const Slice *cells, 
         writer_spaces(printer->writer, start - at);
         if (inked)
             printer_ink(printer, is_header ? INK_BOLD : INK_YELLOW);
-        at = start + write_clipped(printer->writer, cell, room);
+        if (cell_width <= room)
+            write_visible(printer->writer, cell);
+        at = start + (cell_width <= room ? cell_width : write_clipped(printer->writer, cell, room));
         if (inked)
             printer_ink(printer, INK_PLAIN);
     }
@@ -191,7 +203,7 @@ static bool hold_row(Table *table, const Slice *cells)
         return false;
     for (size_t i = 0; i < table->column_count; i++) {
         Column *const column = &table->columns[i];
-        const size_t width = visible_width(cells[i]);
+        const size_t width = width_of(cells[i]);
         column->width = width > column->width ? width : column->width;
         column->used |= width > 0;
         copy[i] = cells[i];

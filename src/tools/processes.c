@@ -136,7 +136,10 @@ static Outcome run(Scan scan, const Request *request, Text *error)
 {
     (void)error;
     const ProcessQuery query = {.only = request->tree ? NO_NUMBER : request->pid,
-                                .thorough = request->suspicious || request->pid.known};
+                                .thorough = request->suspicious || request->pid.known,
+                                .lean = request->shows_table && !request->pid.known &&
+                                        !request->indicators &&
+                                        !slice_equal(request->sort, S("cwd"))};
     if (!request->tree && !request->sort.data) {
         processes_query(scan, query);
         return ANSWERED;

@@ -41,6 +41,7 @@ typedef struct {
     Number result_chars, call_seconds, approval_seconds, limit;
 
     const Indicators *indicators; /* Set by the front, from `indicators_path`. */
+    bool shows_table;             /* Set by the front: only the records' columns are seen. */
     bool shows_progress;          /* Set by the front: a person watches standard error. */
 
     /* Set by the front, for a tool that writes. */

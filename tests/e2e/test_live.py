@@ -254,3 +254,18 @@ def test_the_host_is_live_under_any_root(host):
         answer.one(name="live-01", live=True, kernel=os.uname().release, clock_set=True,
                    routes=["203.0.113.0/24 dev lo"], neighbours=[])
         same(answer.causes(), [("/srv", "absent")])
+
+
+@on_live_host
+def test_a_table_names_the_effective_user_of_a_process_that_changed_it(host):
+    host.need_users()
+    dropped = host.start("/usr/bin/dropped", "uid", 33)
+    host.install("/usr/bin/raised")
+    os.chown(host.root / "usr/bin/raised", 33, 33)
+    os.chmod(host.root / "usr/bin/raised", 0o4755)
+    raised = host.start("/usr/bin/raised")
+    rows = {line.split()[0]: line.split()[2] for line in host.run("processes").stdout.decode().splitlines()
+            if "/usr/bin/" in line}
+    records = host.ask("processes")
+    same(rows, {str(pid): records.one(pid=pid)["user"] for pid in (dropped, raised)})
+    same(rows[str(dropped)], "web")
