@@ -111,8 +111,9 @@ def test_a_live_host_answers_the_same_once_it_has_gone(host):
     host.mount("/media", "-t", "tmpfs", "tmpfs")
 
     def settled(answer):
-        """Without the processes of the readers and of the test, which are others each time."""
-        return [r for r in comparable(answer) if r.get("pid") in (None, *pids)
+        """Without the processes of the readers and of the test, which are others each time, and
+        the count of files, to which the store adds."""
+        return [{**r, "examined": None} for r in comparable(answer) if r.get("pid") in (None, *pids)
                 and "coldread" not in json.dumps(r.get("summary"))
                 and (r["type"], r.get("area")) != ("coverage", "processes")
                 and "python" not in json.dumps(r.get("summary"))]
