@@ -116,7 +116,7 @@ Slice program_shell_string(Slice code)
         const Slice call = slice_take_word(&calls);
         Slice rest = slice_skip(slice_skip(code, slice_find(code, call)), call.size);
         slice_eat(&rest, S("["));
-        if (rest.size && (rest.data[0] == '"' || rest.data[0] == '\'')) {
+        if (slice_starts(rest, S("\"")) || slice_starts(rest, S("'"))) {
             const char quote = rest.data[0];
             rest = slice_skip(rest, 1);
             return slice_take_field(&rest, quote);
