@@ -149,13 +149,14 @@ def start_container(host, own_pids, mounts_proc):
               + f"mount -t proc proc {inside}/proc && " * mounts_proc
               + f"exec chroot {inside} /tmp/worker listen 8080")
     child = subprocess.Popen(["unshare", "--mount", *["--pid", "--fork"] * own_pids, "sh", "-c",
-                              f"exec 3>&1 >/dev/null; {script}"], stdout=subprocess.PIPE)
+                              f"exec 3>/dev/null; {script}"])
     pid = child.pid
-    while not os.path.realpath(f"/proc/{pid}/exe").endswith("worker") or len(os.listdir(f"/proc/{pid}/fd")) != 4 \
-            or os.path.exists(f"/proc/{pid}/fd/3"):
+    while own_pids and pid == child.pid:
         assert child.poll() is None
-        below = pathlib.Path(f"/proc/{child.pid}/task/{child.pid}/children").read_text().split()
-        pid = int(below[0]) if own_pids and below else child.pid
+        pid = int(pathlib.Path(f"/proc/{pid}/task/{pid}/children").read_text() or pid)
+    while ":1F90 " not in pathlib.Path("/proc/net/tcp").read_text():
+        assert child.poll() is None
+        time.sleep(0.01)
     return pid
 
 

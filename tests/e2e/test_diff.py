@@ -69,9 +69,9 @@ def test_every_area_in_any_mix(root):
     olds, news = (old, tar(old), snapshot(old, "a")), (new, tar(new), snapshot(new, "b"))
     changes = ask(None, "diff", old, new)
     same(changes.column("area", "change"), [
-        ("accounts", "added"), ("accounts", "modified"), ("persistence", "added"), ("persistence", "modified"),
-        ("keys", "added"), ("packages", "modified"), ("packages", "removed"), ("setuid", "added"),
-        ("setuid", "modified")])
+        ("accounts", "added"), ("accounts", "modified"), ("persistence", "added"),
+        ("persistence", "modified"), ("keys", "added"), ("packages", "modified"), ("packages", "removed"),
+        ("setuid", "added"), ("setuid", "modified")])
     web = changes.one(subject="web")
     same((web["before"], web["after"]), ("groups web | password locked", "groups web, sudo | password set"))
     same(changes.one(area="persistence", change="modified")["subject"], "/opt/backup.sh")
