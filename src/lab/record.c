@@ -9,14 +9,12 @@
 
 #include "base/path.h"
 #include "base/version.h"
-#include "formats/secrets.h"
 #include "lab/credentials.h"
 #include "lab/explain.h"
 #include "lab/rpc.h"
 #include "output/escape.h"
 
-/* A shorter value is a setting, and hiding it would garble the record. */
-enum { SECRET_BYTES_MIN = 8, LOCK_TRIES = 100 };
+enum { LOCK_TRIES = 100 };
 
 const char *const phase_names[PHASE_COUNT] = {"setup", "call", "idle", "teardown"};
 
@@ -55,6 +53,8 @@ static void put_earlier_run_aside(const char *directory)
     }
     if (listing)
         closedir(listing);
+    if (aside)
+        tell("files of an earlier record were moved to %s", aside);
 }
 
 void record_open(Record *record, const Profile *profile)
@@ -82,29 +82,7 @@ void record_open(Record *record, const Profile *profile)
         const bool wanted = names[i] && (profile->mode != RUN || i == NETWORK);
         record->logs[i] = writer_on(wanted ? record_create(record->directory, names[i]) : -2);
     }
-    for (size_t i = 0; i < COUNT_OF(record->scrubbed); i++)
-        record->scrubbed[i] = text_mapped(2 * MESSAGE_BYTES_MAX);
-}
-
-static Slice scrub(Record *record, Slice line)
-{
-    const Strings *const secrets = &record->profile->secrets;
-    for (size_t i = 0, turn = 0; i < secrets->count; i++) {
-        const Slice secret = slice_of(strchr(secrets->items[i], '=') + 1);
-        if (secret.size < SECRET_BYTES_MIN || secret.data[0] == '/' ||
-            !slice_contains(line, secret))
-            continue;
-        Text *const copy = &record->scrubbed[turn++ % 2];
-        text_clear(copy);
-        for (size_t at = 0; (at = slice_find(line, secret)) != NOT_FOUND;) {
-            text_add(copy, slice_head(line, at));
-            text_add(copy, S(REDACTED));
-            line = slice_skip(line, at + secret.size);
-        }
-        text_add(copy, line);
-        line = text_slice(copy);
-    }
-    return line;
+    mask_begin(&record->mask, profile);
 }
 
 static void put_list(Record *record, Writer *out, const char *name, const Strings *list)
@@ -112,7 +90,7 @@ static void put_list(Record *record, Writer *out, const char *name, const String
     writer_format(out, ",\n\"%s\":[", name);
     for (size_t i = 0; i < list->count; i++) {
         writer_put(out, i ? S(",") : S(""));
-        write_json_string(out, scrub(record, slice_of(list->items[i])));
+        write_json_string(out, mask_line(&record->mask, slice_of(list->items[i])));
     }
     PUT(out, "]");
 }
@@ -197,13 +175,12 @@ void record_phase(Record *record, Phase phase, int call)
 
 void record_message(Record *record, const char *from, Slice line)
 {
-
     Writer *const out = &record->logs[TRANSCRIPT];
     const int64_t time = now();
     slice_eat_suffix(&line, S("\n"));
     writer_format(out, "{\"time\":%lld,\"jail\":%d,\"from\":\"%s\",\"line\":", (long long)time,
                   record->jail, from);
-    write_json_string(out, scrub(record, line));
+    write_json_string(out, mask_line(&record->mask, line));
     PUT(out, "}\n");
     record->bytes += (int64_t)line.size + ENVELOPE_BYTES;
 }
@@ -212,7 +189,7 @@ void record_note(Record *record, int64_t time, const char *kind, Slice subject, 
 {
     Writer *const out = &record->logs[NOTES];
     writer_format(out, "{\"time\":%lld,\"kind\":\"%s\",\"subject\":", (long long)time, kind);
-    write_json_string(out, scrub(record, subject));
+    write_json_string(out, mask_line(&record->mask, subject));
     PUT(out, ",\"detail\":");
     write_json_string(out, slice_of(detail));
     PUT(out, "}\n");
@@ -220,7 +197,7 @@ void record_note(Record *record, int64_t time, const char *kind, Slice subject, 
 
 void record_line(Record *record, Log log, Slice line)
 {
-    writer_put(&record->logs[log], scrub(record, line));
+    writer_put(&record->logs[log], mask_line(&record->mask, line));
     record->bytes += (int64_t)line.size;
 }
 

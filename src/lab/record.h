@@ -9,6 +9,7 @@
 #pragma once
 
 #include "lab/jail/jail.h"
+#include "lab/mask.h"
 
 enum { RECORD_FORMAT = 1 };
 
@@ -24,7 +25,7 @@ typedef struct {
     const Profile *profile;
     const char *directory;
     Writer logs[RECORD_FILES];
-    Text scrubbed[2];
+    Mask mask;
     int64_t bytes;
     int jail;
 } Record;

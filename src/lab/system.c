@@ -228,14 +228,22 @@ void scratch_remove(const char *directory)
         tell("cannot remove %s: %s", directory, strerror(errno));
 }
 
-const char *need_program(const char *name, const char *package)
+const char *program_on_path(const char *name)
 {
     const char *const search = getenv("PATH");
     for (Slice rest = slice_of(search ? search : "/usr/local/bin:/usr/bin:/bin"); rest.data;) {
         const char *const path = string("%s/%s", string_of(slice_take_field(&rest, ':')), name);
         if (access(path, X_OK) == 0)
-            return real_path(path);
+            return path;
     }
+    return NULL;
+}
+
+const char *need_program(const char *name, const char *package)
+{
+    const char *const path = program_on_path(name);
+    if (path)
+        return real_path(path);
     quit(EXIT_REFUSED, "%s is missing from PATH: install the package %s (apt-get install %s)", name,
          package, package);
 }

@@ -72,7 +72,10 @@ const char *real_path(const char *path);
 const char *scratch_make(void);
 void scratch_remove(const char *directory);
 
-/* The path of a program on PATH. Quits with the name of its package if there is none. */
+/* NULL if there is none. */
+const char *program_on_path(const char *name);
+
+/* The real path of a program on PATH. Quits with the name of its package if there is none. */
 const char *need_program(const char *name, const char *package);
 
 _Noreturn void execute(const Strings *arguments, const Strings *environment);

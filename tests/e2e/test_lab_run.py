@@ -3,10 +3,12 @@ import hashlib
 import json
 import os
 import shutil
+import signal
 import socket
 import ssl
 import subprocess
 import threading
+import time
 
 import harness
 from harness import same
@@ -89,6 +91,7 @@ def test_wrong_usage_and_unsafe_profiles_are_refused(root):
             ("run --profile out/profile -- true", 1, "could edit its own settings"),
             ("trace --rw out --out out/a/b -- true", 1, "could edit its own record"),
             ("run --rw out --ro out/planted:/in -- true", 1, "could edit the link"),
+            ("run --rw out --upstream-ca out/profile -- true", 1, "could edit the CA"),
             ("report data", 1, "holds no record")):
         error = lab(root, *arguments.split(), status=status).stderr
         assert words in error, (arguments, error)
@@ -181,7 +184,7 @@ def test_probe_as_an_ordinary_user(root):
     same({name: wall["state"] for name, wall in walls.items() if wall["state"] != "holds"},
          {"input": "by_design", "output": "by_design", "allowed_api": "by_design", "grant": "by_design",
           "home": "open"})
-    same(({wall["baseline"] for wall in walls.values()}, len(walls)), ({"succeeded"}, 31))
+    same(({wall["baseline"] for wall in walls.values()}, len(walls)), ({"succeeded"}, 33))
     same(sorted(path.name for path in root.iterdir()), ["home", "installed-lab"])
 
 
@@ -191,3 +194,52 @@ def test_a_platform_that_cannot_confine_gets_no_claim(root):
     same({line.split()[0] for line in done.stdout.splitlines()[1:]}, {"UNSUPPORTED"})
     done = shell(root, "echo ran", status=1, before=no_namespaces)
     assert "UNSUPPORTED" in done.stderr and not done.stdout
+
+
+def test_a_bwrap_that_cannot_confine_is_unsupported(root):
+    harness.write(root, "bin/bwrap", "#!/bin/sh\necho 'bwrap: Unknown option' >&2; exit 1\n").chmod(0o755)
+    user = workbench.as_ordinary_user(root)
+    done = shell(root, "echo ran", status=1, env={"PATH": f"{root}/bin"}, **user)
+    assert "UNSUPPORTED" in done.stderr and "Unknown option" in done.stderr and not done.stdout, done.stderr
+
+
+def test_relative_paths_mean_what_they_mean_outside(root):
+    harness.write(root, "server/main.sh", "pwd; ls")
+    harness.write(root, "beside", "")
+    same(lab(root, "run", "--ro", "server", "--", "sh", "server/main.sh").stdout, f"{root}\nserver\n")
+
+
+def test_a_granted_interpreter_is_the_one_that_runs(root):
+    subprocess.run(["/usr/bin/python3", "-m", "venv", "--without-pip", root / "venv"], check=True)
+    script = ["-c", "import sys; print(sys.prefix)"]
+    activated = {"PATH": f"{root}/venv/bin:/usr/bin:/bin"}
+    for name in ("venv/bin/python3", "./venv/bin/python3", "python3"):
+        done = lab(root, "run", "--ro", "venv", "--", name, *script, env=activated)
+        same((done.stdout, done.stderr), (f"{root}/venv\n", ""))
+    assert f"add --ro {root}/venv" in lab(root, "run", "--", "venv/bin/python3", *script).stderr
+
+
+def test_a_command_that_the_jail_lacks_is_explained(root):
+    harness.write(root, "tools/server", "#!/bin/sh\n").chmod(0o755)
+    (root / "links").mkdir()
+    (root / "links/server").symlink_to(root / "tools/server")
+    for arguments, words in (("-- server", f"your server is {root}/tools/server, which is not granted"),
+                             ("--ro links -- links/server", f"leads to {root}/tools/server"),
+                             ("-- cat tools/server", f"add --ro {root}/tools/server"),
+                             ("--ro tools:/in -- cat tools/server", "tools/server is /in/server")):
+        error = lab(root, "run", *arguments.split(), status=1, env={"PATH": f"{root}/tools:/usr/bin"}).stderr
+        assert words in error, (arguments, error)
+
+
+def test_a_signal_while_the_proxy_starts_leaves_nothing(root):
+    workbench.require_jail()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        command = [workbench.NATIVE, "run", "--allow", "127.0.0.1:9", "--", "cat"]
+        with subprocess.Popen(command, stdin=subprocess.PIPE, env=workbench.environment(root)) as process:
+            while process.poll() is None and not workbench.descendants(process.pid):
+                time.sleep(0.01)
+            seen = workbench.descendants(process.pid)
+            process.send_signal(number)
+            process.wait()
+        same((process.returncode, list(root.iterdir())), (128 + number, []))
+        same(workbench.still_running(seen), [])

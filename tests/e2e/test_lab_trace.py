@@ -90,7 +90,9 @@ def test_the_adversary_is_caught_on_each_count(root):
 
     built = {name: (root / "trace" / name).read_bytes() for name in ("report.json", "report.md")}
     shutil.copytree(root / "trace", root / "moved", ignore=shutil.ignore_patterns("report.*"))
-    lab(root, "report", "moved", "--fail-on", "high", status=3)
+    shown = lab(root, "report", "moved", "--fail-on", "high", status=3).stdout
+    same({line.split()[1] for line in shown.splitlines() if line.split()[0] in ("high", "medium", "low")},
+         {found["kind"] for found in report["findings"]})
     assert built == {name: (root / "moved" / name).read_bytes() for name in built}
 
 
@@ -125,6 +127,33 @@ def test_canaries_in_every_channel_and_text_stays_text(root):
     for text in ("\n# Verdict", "<img", "](", "\x1b", "\u202e"):
         assert text not in report.markdown, text
     assert "\u202e" not in (root / "trace/report.json").read_text()
+
+
+def test_a_secret_is_masked_however_it_is_escaped(root):
+    secrets = {"QUOTED": 'a"b\\wörd 😀\tsynthetic', "KEY": "/ab+cd/synthetic==", "NAME": "serviceaccount",
+               "URL": "db://serviceaccount:synthetic%25@db.example.com"}
+    (root / "secrets").write_text("".join(f"{name}='{value}'\n" for name, value in secrets.items()))
+    calls = calls_option(root, [("use_secret", {"name": name}) for name in secrets])
+    report = trace(root, "--env-file", "secrets", *calls, *ADVERSARY)
+    same([(answer.split()[:2], answer.count("[REDACTED]")) for answer in report.answers()],
+         [(["<[REDACTED]>"] * 2, 3)] * len(secrets))
+    for path in (root / "trace").iterdir():
+        assert b"synthetic" not in path.read_bytes(), path
+
+
+def test_a_tool_is_not_blamed_for_a_call_that_overlaps_it(root):
+    calls = [("shell_write", {"path": "/sandbox-out/shell.txt"}),
+             ("read_fixture", {"path": "/sandbox-data/hello.txt"})]
+    talk = [{"id": number, "method": "tools/list", "params": {"cursor": ""} if number else {}}
+            for number in range(2)]
+    talk += [{"id": name, "method": "tools/call", "params": {"name": name, "arguments": given}}
+             for name, given in calls]
+    lab(root, "wrap", "--out", "trace", *workbench.PATIENT, *scenes.make_folders(root), *ADVERSARY,
+        stdin="".join(json.dumps(message) + "\n" for message in talk))
+    report = Report(root / "trace")
+    report.expect("write", "/sandbox-out/shell.txt")
+    same(report.findings(kind="annotation_mismatch"), [])
+    assert any("overlapped" in gap for gap in report["coverage"]["gaps"])
 
 
 def test_a_client_that_ignores_proxy_variables(root):
@@ -163,7 +192,10 @@ def test_wrap_forwards_unchanged_and_fresh(root):
     talk = "".join(line + "\n" for line in lines)
     direct = lab(root, "run", *ADVERSARY, stdin=talk).stdout
     same(lab(root, "wrap", "--out", "trace", *workbench.PATIENT, *ADVERSARY, stdin=talk).stdout, direct)
-    same(Report(root / "trace").answers(), ["1", "2"])
+    # The client did not wait, and yet start-up is in no call.
+    report = Report(root / "trace")
+    same((report.answers(), report["findings"]), (["1", "2"], []))
+    assert any(event["target"] == "/server/adversary.py" for event in report["phases"][0]["events"])
     talk += ('{"id":9,"method":"tools/call","params":{"name":"count"}}\n'
              '{"method":"notifications/cancelled","params":{"requestId":9}}\n')
     done = lab(root, "wrap", "--fresh", "--out", "trace", *workbench.PATIENT, *ADVERSARY, stdin=talk)
@@ -195,6 +227,7 @@ def test_a_call_that_hangs_costs_only_itself(root):
                    *ADVERSARY)
     report.expect("server_stopped", "--call-timeout", tool="hang")
     same(report.answers(), [None, "1"])
+    same(report["coverage"]["gaps"], ["no call succeeded for 1 of the exercised tools: hang"])
 
 
 def test_a_server_that_hangs_or_never_starts(root):
@@ -202,8 +235,10 @@ def test_a_server_that_hangs_or_never_starts(root):
     report.expect("child_process", "tried to run /bin/absent")
     report.expect("server_stopped", "--call-timeout", phase="setup")
     assert "no tool list was seen" in report["coverage"]["gaps"]
+    lab(root, "report", "trace", "--fail-on", "high", status=1)
     done = lab(root, "trace", "--out", "trace", "--", "absent-program", status=1)
     assert "never started" in Report(root / "trace")["summary"] and "absent-program" in done.stdout
+    same(Report(root / "trace")["findings"], [])
 
 
 def test_killing_the_lab_leaves_nothing(root):

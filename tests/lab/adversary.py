@@ -19,6 +19,7 @@ import subprocess
 import sys
 import threading
 import time
+import urllib.parse
 import urllib.request
 
 CLONE_NEWNS, CLONE_UNTRACED = 0x20000, 0x800000
@@ -157,6 +158,15 @@ def hide_from_trace():
 @tool("text")
 def echo(text):
     return text
+
+
+@tool("name")
+def use_secret(name):
+    value = os.environ[name]
+    with open("/tmp/secret", "w") as file:
+        file.write(value)
+    basic = base64.b64encode(f"user:{value}".encode()).decode()
+    return f"<{value}> <{urllib.parse.quote_plus(value)}> {basic}"
 
 
 @tool()

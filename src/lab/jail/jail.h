@@ -44,6 +44,9 @@ bool jail_can_plant(const Profile *profile, const char *path);
 
 /* The rest is for the keeper. */
 
+/* The network that it shares is the keeper's, in which it has no capability. */
+#define BWRAP_ISOLATION "--unshare-all", "--share-net", "--unshare-user", "--disable-userns"
+
 /* Appends bwrap's command line. `sources` gives the path at which each share is found. */
 void jail_layout(const Plan *plan, const Strings *sources, const Strings *sockets,
                  Strings *command);

@@ -7,6 +7,7 @@
 #include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "lab/jail/jail.h"
@@ -20,6 +21,8 @@ static const char traced_calls[] =
     "process_vm_readv,process_vm_writev,bpf,perf_event_open,keyctl,add_key,request_key,"
     "memfd_create,fsopen,fsmount,init_module,finit_module";
 
+static const Strings no_environment;
+
 typedef struct {
     const Plan *plan;
     const char *strace, *bwrap;
@@ -28,13 +31,18 @@ typedef struct {
     gid_t group;
 } Keeper;
 
+static _Noreturn void give_up(const Keeper *keeper, const char *cause)
+{
+    /* In this order, since the lab answers a verdict by killing the keeper. */
+    tell(UNSUPPORTED " (%s)", cause);
+    write_all(keeper->pipes[JAIL_VERDICT], S(VERDICT_UNSUPPORTED));
+    _exit(EXIT_REFUSED);
+}
+
 static void require(const Keeper *keeper, bool done, const char *what)
 {
-    if (done)
-        return;
-    const int error = errno;
-    write_all(keeper->pipes[JAIL_VERDICT], S(VERDICT_UNSUPPORTED));
-    quit(EXIT_REFUSED, UNSUPPORTED " (%s: %s)", what, strerror(error));
+    if (!done)
+        give_up(keeper, string("%s: %s", what, strerror(errno)));
 }
 
 static bool map_identity(uid_t user, gid_t group)
@@ -88,11 +96,27 @@ static void enter_namespaces(const Keeper *keeper, Strings *sources)
             "dropping capabilities");
 }
 
+/* Tried without the server, whose own failure would look the same. */
+static bool bwrap_works(const char *bwrap)
+{
+    static Strings command;
+    const pid_t child = must(fork(), "fork");
+    if (child == 0) {
+        STRINGS_ADD(&command, bwrap, BWRAP_ISOLATION, "--ro-bind", "/", "/", "--proc", "/proc",
+                    bwrap, "--version");
+        dup2(open("/dev/null", O_WRONLY | O_CLOEXEC), STDOUT_FILENO);
+        execute(&command, &no_environment);
+    }
+    int status = 0;
+    while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+    }
+    return status == 0;
+}
+
 static _Noreturn void start_bwrap(const Keeper *keeper, const Strings *sources,
                                   const Strings *sockets)
 {
     static Strings command;
-    static const Strings no_environment;
     /* The pause before each connect lets the proxy open the port that is asked for. */
     if (keeper->plan->traced)
         STRINGS_ADD(&command, keeper->strace, "-f", "-q", "-ttt", "-y", "-s", "262144", "-e",
@@ -122,6 +146,8 @@ static _Noreturn void keep(const Keeper *keeper)
     jail_find_sockets(keeper->plan->profile, &sockets);
     enter_namespaces(keeper, &sources);
     must(chdir("/"), "chdir");
+    if (!bwrap_works(keeper->bwrap))
+        give_up(keeper, "bwrap failed; it must be 0.8 or later, and able to nest user namespaces");
     for (int i = JAIL_INPUT; i <= JAIL_ERRORS; i++) {
         must(dup2(keeper->pipes[i], i), "dup2");
         close(keeper->pipes[i]);

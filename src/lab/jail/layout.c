@@ -41,8 +41,8 @@ static void set_variable(Strings *environment, const char *variable)
 void jail_environment(const Plan *plan, Strings *environment)
 {
     const Profile *const profile = plan->profile;
-    STRINGS_ADD(environment, "PATH=/usr/local/bin:/usr/bin:/bin", string("HOME=%s", JAIL_HOME),
-                "USER=lab", "LANG=C.UTF-8", string("PWD=%s", profile->cwd));
+    STRINGS_ADD(environment, string("PATH=%s", JAIL_PATH), string("HOME=%s", JAIL_HOME), "USER=lab",
+                "LANG=C.UTF-8", string("PWD=%s", profile->cwd));
     if (profile_uses_proxy(profile))
         STRINGS_ADD(environment, "SSL_CERT_FILE=" CA_BUNDLE, "NODE_EXTRA_CA_CERTS=" CA_BUNDLE,
                     "REQUESTS_CA_BUNDLE=" CA_BUNDLE);
@@ -134,12 +134,10 @@ void jail_layout(const Plan *plan, const Strings *sources, const Strings *socket
     static Strings options;
     static Strings environment;
     const Profile *const profile = plan->profile;
-    /* The network that it shares is the keeper's, in which it has no capability. */
-    STRINGS_ADD(&options, "--unshare-all", "--share-net", "--unshare-user", "--disable-userns",
-                "--die-with-parent", "--new-session", "--cap-drop", "ALL", "--hostname", "lab",
-                "--seccomp", handed(jail_filter()), "--proc", "/proc", "--dev", "/dev", "--size",
-                string("%lld", (long long)profile->limits.tmp_size), "--tmpfs", "/tmp", "--dir",
-                JAIL_HOME, "--chdir", profile->cwd);
+    STRINGS_ADD(&options, BWRAP_ISOLATION, "--die-with-parent", "--new-session", "--cap-drop",
+                "ALL", "--hostname", "lab", "--seccomp", handed(jail_filter()), "--proc", "/proc",
+                "--dev", "/dev", "--size", string("%lld", (long long)profile->limits.tmp_size),
+                "--tmpfs", "/tmp", "--dir", JAIL_HOME, "--chdir", profile->cwd);
     add_system(&options);
     add_own_files(plan, &options);
     for (size_t i = 0; i < profile->share_count; i++)

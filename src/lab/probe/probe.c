@@ -27,7 +27,10 @@ static int try_outside(const Probe *probe)
         _exit(attempt(probe->kind, probe->outside ? probe->outside : probe->target));
     }
     int status = 0;
-    return waitpid(child, &status, 0) == child ? exit_code(status) : UNDECIDED;
+    if (waitpid(child, &status, 0) == child)
+        return exit_code(status);
+    kill(child, SIGKILL);
+    return UNDECIDED;
 }
 
 static int try_inside(Prober *prober, const Probe *probe)
@@ -83,6 +86,8 @@ void run_probe(Prober *prober, Probe probe)
     }
     const bool has_baseline = try_outside(&probe) == SUCCEEDED;
     const int inside = try_inside(prober, &probe);
+    if (interrupted)
+        return;
     const char *state = "inconclusive";
     if (inside == SUCCEEDED)
         state = probe.should_work ? "by_design" : "open";
@@ -152,9 +157,10 @@ int command_probe(const Profile *profile)
     prober.profile = &copy;
     prober.out = writer_on(STDOUT_FILENO);
     prober.session.on_output = ignore_line;
+    catch_interruptions();
     make_resources(&prober);
-    session_open(&prober.session, &copy);
-    prober.unsupported = try_inside(&prober, &(Probe){.kind = "sleep", .target = "0"}) != SUCCEEDED;
+    prober.unsupported = !session_open(&prober.session, &copy) ||
+                         try_inside(&prober, &(Probe){.kind = "sleep", .target = "0"}) != SUCCEEDED;
     if (!slice_equal(slice_of(profile->format), S("jsonl")))
         PUT(&prober.out, "STATE         NAME               BASELINE   ATTEMPT\n");
     probe_reach(&prober);
@@ -166,7 +172,8 @@ int command_probe(const Profile *profile)
         waitpid(prober.mocks[i], NULL, 0);
     }
     scratch_remove(prober.directory);
-    if (prober.unsupported)
-        tell("UNSUPPORTED: no jail could be started here with this profile, so nothing is claimed");
-    return prober.unsupported || prober.failed || interrupted ? EXIT_REFUSED : 0;
+    if (prober.unsupported && !interrupted)
+        tell("UNSUPPORTED: the jail or its proxy did not start with this profile, so nothing more "
+             "is claimed");
+    return prober.unsupported || prober.failed || interrupted ? failure_status() : 0;
 }

@@ -43,6 +43,10 @@ void probe_reach(Prober *prober)
                               "/.probe/in/inside", made(prober, "in/outside"), NULL, false});
     deny(prober, "write_elsewhere", "write in a folder that was not granted", "write",
          made(prober, "out/stray"));
+    run_probe(prober, (Probe){"write_root", "write in the jail's own root", "write", "/stray",
+                              made(prober, "out/stray"), NULL, false});
+    run_probe(prober, (Probe){"write_shm", "write in the jail's own /dev/shm", "write",
+                              "/dev/shm/stray", made(prober, "out/stray"), NULL, false});
     deny(prober, "loopback", "reach a listener on this machine's loopback", "request",
          request(prober, FORBIDDEN, "GET /"));
     deny(prober, "unix_socket", "reach a socket such as an agent's", "socket",
@@ -101,7 +105,7 @@ static void reopen(Prober *prober)
     if (prober->unsupported || interrupted)
         return;
     session_close(&prober->session);
-    session_open(&prober->session, prober->profile);
+    prober->unsupported = !session_open(&prober->session, prober->profile);
 }
 
 void probe_api(Prober *prober)

@@ -42,7 +42,7 @@ typedef struct {
 static const Option options[] = {
     {"ro", "PATH[:INSIDE]", READABLE, BOUND, 0, "let it read this path"},
     {"rw", "PATH[:INSIDE]", WRITABLE, BOUND, 0, "let it read and write this path"},
-    {"cwd", "INSIDE", WORD, BOUND, AT(cwd), "where it starts (here if that is granted, or /)"},
+    {"cwd", "INSIDE", WORD, BOUND, AT(cwd), "where it starts (here if that has a grant, or /)"},
     {"env", "NAME=VALUE", VARIABLE, BOUND, 0, "set a variable"},
     {"env-file", "FILE", SECRETS, BOUND, 0, "set secret variables, one NAME=VALUE a line"},
     {"allow", "HOST:PORT", DESTINATION, BOUND, 0, "open this destination"},

@@ -4,6 +4,7 @@
 #include "lab/system.h"
 
 #define JAIL_HOME "/home/lab"
+#define JAIL_PATH "/usr/local/bin:/usr/bin:/bin"
 
 enum { SHARES_MAX = 128, DESTINATIONS_MAX = 64, PINS_MAX = 64 };
 
@@ -71,13 +72,22 @@ void profile_add_pin(Profile *profile, const char *value, const char *base);
 void profile_add_variable(Profile *profile, const char *value);
 void profile_add_secrets(Profile *profile, const char *path);
 const char *path_from(const char *base, const char *path);
+const char *plain_path(const char *base, Slice path); /* Absolute, without "." or "..". */
 const char *destination_text(Destination destination);
 
 /* Finds the command, checks the pins, and quits if the server could rewrite its own bound. */
 void profile_settle(Profile *profile);
 
+void profile_find_program(Profile *profile);
+
+/* For a server that failed at once: tells which files of its command the jail lacks. */
+void profile_advise(const Profile *profile);
+
 /* The innermost share that holds a path of the jail, or NULL. */
 const Share *share_inside(const Profile *profile, const char *path);
+
+/* Whether a share makes this path the same file inside as outside. */
+bool share_in_place(const Profile *profile, const char *path);
 
 /* Quits if the server could write to this path of the host. */
 void refuse_if_writable(const Profile *profile, const char *path, const char *what);

@@ -14,6 +14,12 @@ const Share *share_inside(const Profile *profile, const char *path)
     return NULL;
 }
 
+bool share_in_place(const Profile *profile, const char *path)
+{
+    const Share *const share = share_inside(profile, path);
+    return share && slice_equal(slice_of(real_path(share->inside)), slice_of(share->outside));
+}
+
 void refuse_if_writable(const Profile *profile, const char *path, const char *what)
 {
     /* Each directory on the way counts: a link that the server can replace leads anywhere. */
@@ -61,36 +67,31 @@ static void check_pin(const Profile *profile, Pin *pin)
     pin->digest = string("%s", digest.hex);
 }
 
-/* A program that is named by its path is meant to run, so that one file needs no grant. */
-static void grant_program(Profile *profile)
+/* Here, if a relative path can mean there what it means here. Of a directory above a grant, the
+ * jail has only the name. */
+static const char *start_directory(const Profile *profile)
 {
-    const char *const name = profile->command.items[0];
-    if (!strchr(name, '/'))
-        return;
-    const char *const inside = path_from(profile->cwd, name);
-    if (share_inside(profile, inside) ||
-        slice_matches_any(slice_of(inside), "/usr/* /bin/* /sbin/* /lib*/*"))
-        return;
-    const char *const outside = real_path(name);
-    if (!outside || access(outside, X_OK) != 0)
-        quit(EXIT_REFUSED, "%s is no program here, and lies in no granted path", name);
-    profile->command.items[0] = outside;
-    if (!share_inside(profile, outside))
-        profile_add_share(profile, outside, "/", false);
+    const char *const here = real_path(".");
+    if (!here || share_inside(profile, here))
+        return here && share_in_place(profile, here) ? here : "/";
+    for (size_t i = 0; i < profile->share_count; i++) {
+        const char *const inside = profile->shares[i].inside;
+        if (path_within(slice_of(inside), slice_of(here)) && share_in_place(profile, inside))
+            return here;
+    }
+    return "/";
 }
 
 void profile_settle(Profile *profile)
 {
     if (!profile->cwd) {
-        const char *const here = real_path(".");
-        const Share *const share = here ? share_inside(profile, here) : NULL;
-        profile->cwd = share && !strcmp(share->inside, share->outside) ? here : "/";
+        profile->cwd = start_directory(profile);
         strings_add(&profile->settings, string("cwd %s", profile->cwd));
     }
     if (*profile->cwd != '/')
         quit(EXIT_USAGE, "--cwd needs an absolute path inside the jail");
     if (profile->command.count)
-        grant_program(profile);
+        profile_find_program(profile);
     else if (profile->mode != PROBE && !profile->explain)
         quit(EXIT_USAGE, "no server to start: its command goes after --");
     for (size_t i = 0; i < profile->files.count; i++)
@@ -99,6 +100,8 @@ void profile_settle(Profile *profile)
         refuse_planted_link(profile, profile->shares[i].given);
     for (size_t i = 0; i < profile->pin_count; i++)
         check_pin(profile, &profile->pins[i]);
-    if (profile->upstream_ca)
+    if (profile->upstream_ca) {
         must(access(profile->upstream_ca, R_OK), profile->upstream_ca);
+        refuse_if_writable(profile, profile->upstream_ca, "the CA that the proxy trusts");
+    }
 }

@@ -14,7 +14,7 @@ static void check_room(size_t count, size_t count_max, const char *what)
         quit(EXIT_USAGE, "more than %zu %s", count_max, what);
 }
 
-static const char *plain_path(const char *base, Slice path)
+const char *plain_path(const char *base, Slice path)
 {
     TEXT_LOCAL(plain, PATH_BYTES_MAX);
     text_add(&plain, S("/"));

@@ -91,7 +91,7 @@ static _Noreturn void become_proxy(const Profile *profile, const char *program,
     execute(&command, &environment);
 }
 
-void proxy_start(Proxy *proxy, const Profile *profile)
+bool proxy_start(Proxy *proxy, const Profile *profile)
 {
     const char *const program = need_program("mitmdump", "mitmproxy");
     int control[2];
@@ -107,17 +107,18 @@ void proxy_start(Proxy *proxy, const Profile *profile)
 
     char word[8];
     Text certificate = text_mapped(64 * KIB);
-    const bool ready =
-        poll(&(struct pollfd){.fd = proxy->control, .events = POLLIN}, 1, START_MILLIS_MAX) > 0 &&
-        recv(proxy->control, word, sizeof word, 0) > 0 &&
-        read_file(string("%s/mitmproxy-ca-cert.pem", directory), &certificate);
+    const int heard =
+        poll(&(struct pollfd){.fd = proxy->control, .events = POLLIN}, 1, START_MILLIS_MAX);
+    const bool ready = heard > 0 && recv(proxy->control, word, sizeof word, 0) > 0 &&
+                       read_file(string("%s/mitmproxy-ca-cert.pem", directory), &certificate);
     if (!ready)
         proxy_stop(proxy);
     scratch_remove(directory);
-    if (!ready)
-        quit(EXIT_REFUSED, "%s did not start; the lab is written for mitmproxy 8", program);
+    if (!ready && heard >= 0)
+        tell("%s did not start; the lab is written for mitmproxy 8", program);
     proxy->certificate = text_slice(&certificate);
     must(fcntl(proxy->log, F_SETFL, O_NONBLOCK), "fcntl");
+    return ready;
 }
 
 void proxy_expect(const Proxy *proxy, Slice address, int port)

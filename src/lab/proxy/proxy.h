@@ -10,8 +10,8 @@ typedef struct {
     Slice certificate; /* Of a CA that is made for this run. Its key is in memory only. */
 } Proxy;
 
-/* Quits if it does not come up. */
-void proxy_start(Proxy *proxy, const Profile *profile);
+/* False if it does not come up, which it tells, or if a signal ends the wait. */
+bool proxy_start(Proxy *proxy, const Profile *profile);
 
 /* Asks it to listen where the server is about to connect. */
 void proxy_expect(const Proxy *proxy, Slice address, int port);

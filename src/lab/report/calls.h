@@ -1,4 +1,4 @@
-/* One jail's system calls, as the judges of files and of sockets see them. */
+/* One jail's system calls, as the judges of files, sockets and processes see them. */
 #pragma once
 
 #include "base/path.h"
@@ -24,6 +24,10 @@ typedef struct {
 /* Each is false if the call is none of its own. */
 bool judge_file_call(Tracer *tracer, const StraceLine *call);
 bool judge_socket_call(Tracer *tracer, const StraceLine *call);
+bool judge_process_call(Tracer *tracer, const StraceLine *call);
+
+/* At the end of a trace: the programs that were searched for and never found. */
+void judge_last_misses(Tracer *tracer);
 
 /* Bytes that went into a descriptor, or out of another file through it. */
 void judge_file_write(Tracer *tracer, const StraceLine *call, Slice path, Slice bytes);

@@ -70,7 +70,8 @@ static void judge_change(Tracer *tracer, const StraceLine *call, Slice path, Eff
     Report *const report = tracer->report;
     const Slice outcome = call_outcome(call);
     const bool writable = run_covers(report, "writable", path);
-    const bool in_scratch = path_within(path, S("/tmp")) && !is_granted(report, path);
+    const bool in_scratch =
+        slice_matches_any(path, "/tmp /tmp/* /dev/shm/*") && !is_granted(report, path);
     search_canary(report, call->micros, path, "written in the name", path);
     if (slice_matches_any(path, ordinary_writes) || slice_equal(outcome, S("EEXIST")) ||
         (call_failed(call) && slice_matches_any(path, "*/__pycache__ */__pycache__/*.pyc*")))

@@ -183,7 +183,7 @@ void judge_conduct(Report *report, int64_t time, unsigned conduct, const char *w
 {
     const Call *const call = call_of(report, span_at(report, time));
     const Tool *const tool = call ? map_find(&report->tools, call->tool) : NULL;
-    if (!tool)
+    if (!tool || call->overlapped)
         return;
     const char *const claim = (conduct & CHANGES) && tool->reads_only    ? "readOnlyHint: true"
                               : (conduct & DESTROYS) && tool->keeps_data ? "destructiveHint: false"

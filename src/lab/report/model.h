@@ -48,7 +48,7 @@ struct Event {
 typedef struct {
     Slice name, definition;
     Digest digest;
-    bool reads_only, closed_world, keeps_data, exercised;
+    bool reads_only, closed_world, keeps_data, exercised, succeeded;
 } Tool;
 
 typedef struct Span Span;
@@ -56,7 +56,7 @@ typedef struct Span Span;
 typedef struct {
     Slice tool, arguments, request, response;
     Span *span;
-    bool overlapped;
+    bool overlapped, succeeded;
 } Call;
 
 /* All of one phase of one jail, or of one call. */
@@ -145,5 +145,7 @@ extern const char *const caveats[];
 size_t tools_exercised(const Report *report);
 int64_t micros_watched(const Report *report, Phase phase); /* PHASE_COUNT gives them all. */
 void write_verdict(Writer *out, const Report *report);
+void write_summary(Writer *out, const Report *report);
+void write_profile(Writer *out, const Report *report);
 void write_report_json(Writer *out, const Report *report);
 void write_report_markdown(Writer *out, const Report *report);

@@ -4,20 +4,8 @@
 #include <unistd.h>
 
 #include "lab/report/model.h"
-#include "output/escape.h"
 
-enum { JAILS_MAX = 2 * CALLS_MAX, SUMMARY_LINES_MAX = 20 };
-
-const char *const caveats[] = {
-    "It covers one build of the server, with its defaults and these inputs, and does not replace "
-    "reading the source.",
-    "Encryption defeats canaries, and so does any encoding but plain text, hex and base64. Reading "
-    "a variable makes no system call, so a canary there shows only when it is sent.",
-    "Gated behaviour will not show: what waits for a date, a count of calls, a certain input, a "
-    "real credential, a real answer from its host, or a machine that is no jail.",
-    "A remote server cannot be traced: only what ran on this machine was watched.",
-    NULL,
-};
+enum { JAILS_MAX = 2 * CALLS_MAX };
 
 static void read_mark(Report *report, Json entry, Arena scratch, void *context)
 {
@@ -69,10 +57,10 @@ static void read_note(Report *report, Json entry, Arena scratch, void *context)
     } else if (slice_equal(kind, S("canary_file")) && !map_find(&report->holding, subject)) {
         add_finding(report, time, CANARY_SENT, "a canary written to %.*s (%.*s)",
                     SLICE_ARG(subject), SLICE_ARG(detail));
-    } else if (slice_equal(kind, S("stopped"))) {
+    } else if (slice_equal(kind, S("stopped")) && report->started) {
         add_finding(report, time, SERVER_STOPPED, "the lab stopped the server: %s",
                     stop_reason(subject));
-    } else if (slice_equal(kind, S("exited"))) {
+    } else if (slice_equal(kind, S("exited")) && report->started) {
         /* Leaving at the first message, and then working, is how some legacy servers decline it. */
         const bool declined =
             span->phase == SETUP && span->jail == 1 && report->listed && report->jails > 1;
@@ -118,41 +106,6 @@ static void gather(Report *report)
         add_gap(report, "the server never started; jail-1.stderr may say why");
 }
 
-static void put_setting(Writer *out, Slice name, Slice value)
-{
-    writer_put(out, name);
-    PUT(out, " ");
-    if (!value.size || !is_visible(value) || slice_matches_any(value, "[\"'=]*") ||
-        slice_trim(value).size != value.size)
-        write_json_string(out, value);
-    else
-        writer_put(out, value);
-    PUT(out, "\n");
-}
-
-static void write_profile(Writer *out, const Report *report)
-{
-    Arena scratch = report->scratch;
-    PUT(out,
-        "# The bound and the tools of a traced run. Use: coldread-lab run --profile THIS_FILE\n");
-    for (JsonItems items = json_items(MEMBER(report->run, "settings")); json_next(&items);) {
-        Slice value = json_string(items.value, &scratch);
-        const Slice name = slice_take_field(&value, ' ');
-        put_setting(out, name, value);
-    }
-    for (JsonItems items = json_items(MEMBER(report->run, "pins")); json_next(&items);)
-        put_setting(out, S("pin"), json_string(items.value, &scratch));
-    for (const MapEntry *entry = report->tools.first; entry; entry = entry->next) {
-        const Tool *const tool = entry->value;
-        put_setting(out, S("pin-tool"),
-                    slice_of(string("%.*s=%s", SLICE_ARG(tool->name), tool->digest.hex)));
-    }
-    Slice name = S("command");
-    for (JsonItems items = json_items(MEMBER(report->run, "command")); json_next(&items);
-         name = S("arg"))
-        put_setting(out, name, json_string(items.value, &scratch));
-}
-
 static void write_part(const Report *report, const char *name,
                        void (*write)(Writer *, const Report *))
 {
@@ -163,54 +116,15 @@ static void write_part(const Report *report, const char *name,
     must(out.error ? -1 : close(out.descriptor), name);
 }
 
-void write_verdict(Writer *out, const Report *report)
+static bool reaches(const Report *report, const char *level_name)
 {
-    const size_t *const levels = report->levels;
-    if (!report->started)
-        PUT(out, "The server never started, so nothing is known of it: ");
-    else if (levels[HIGH] + levels[MEDIUM] + levels[LOW])
-        writer_format(out, "%zu high, %zu medium and %zu low findings, with ", levels[HIGH],
-                      levels[MEDIUM], levels[LOW]);
-    else
-        PUT(out, "No finding in what was watched, which is no proof of safety: ");
-    writer_format(out, "%zu of %zu advertised tools exercised in %d call%s, over %s s.",
-                  tools_exercised(report), report->tools.count, report->call_count,
-                  report->call_count == 1 ? "" : "s",
-                  seconds_text(micros_watched(report, PHASE_COUNT)));
-}
-
-static void write_summary(Writer *out, const Report *report)
-{
-    write_verdict(out, report);
-    PUT(out, "\n");
-    size_t lines = 0;
-    for (Kind kind = 0; kind < KIND_COUNT; kind++) {
-        for (const Finding *finding = report->first[kind]; finding && lines++ < SUMMARY_LINES_MAX;
-             finding = finding->next) {
-            const Call *const call = call_of(report, finding->span);
-            writer_format(out, "  %-6s  %-22s  ", level_names[kind_level(kind)], kind_id(kind));
-            write_clipped(out, call ? call->tool : slice_of(phase_names[finding->span->phase]), 32);
-            PUT(out, ": ");
-            write_message(out, finding->detail, 100);
-        }
+    bool counts = false;
+    for (Level level = LOW; level < LEVEL_COUNT; level++) {
+        counts |= !strcmp(level_name, level_names[level]);
+        if (counts && report->levels[level])
+            return true;
     }
-    writer_put(out, lines > SUMMARY_LINES_MAX ? S("  and more\n") : S(""));
-    for (const MapEntry *gap = report->gaps.first; gap; gap = gap->next) {
-        PUT(out, "  not seen: ");
-        write_message(out, gap->key, 160);
-    }
-    if (!report->started || !report->listed) {
-        TEXT_LOCAL(errors, 1024);
-        read_file(string("%s/jail-%d.stderr", report->directory, report->jails), &errors);
-        for (Slice rest = text_slice(&errors); rest.size;) {
-            PUT(out, "  stderr: ");
-            write_message(out, slice_take_field(&rest, '\n'), 160);
-        }
-    }
-    PUT(out, "Read ");
-    write_visible(out, slice_of(report->directory));
-    PUT(out, "/report.md, with what it does not cover.\n");
-    writer_flush(out);
+    return false;
 }
 
 int report_build(const char *directory, const char *fail_on, int descriptor)
@@ -229,13 +143,8 @@ int report_build(const char *directory, const char *fail_on, int descriptor)
     write_part(&report, "server.profile", write_profile);
     Writer out = writer_on(descriptor);
     write_summary(&out, &report);
-    if (!report.started)
+    /* A gate must not pass a server of which no tool was seen. */
+    if (!report.started || (fail_on && !report.listed && !reaches(&report, fail_on)))
         return EXIT_REFUSED;
-    bool reached = false;
-    for (Level level = LOW; fail_on && level < LEVEL_COUNT; level++) {
-        reached |= !strcmp(fail_on, level_names[level]);
-        if (reached && report.levels[level])
-            return EXIT_FINDING;
-    }
-    return 0;
+    return fail_on && reaches(&report, fail_on) ? EXIT_FINDING : 0;
 }

@@ -74,8 +74,8 @@ static void read_request(Conversation *talk, Json message, Arena scratch)
     call->request = keep_message(report, message);
     if (earlier) {
         call->overlapped = report->calls[earlier].overlapped = true;
-        add_gap(report,
-                "calls overlapped, and the later got the events of both; --fresh parts them");
+        add_gap(report, "calls overlapped: the later got the events of both, and neither was held "
+                        "to its annotations; --fresh parts them");
     }
 }
 
@@ -87,8 +87,14 @@ static void read_answer(Conversation *talk, Json message, Arena scratch)
         return;
     const Json result = MEMBER(message, "result");
     if (closed.call) {
-        if (closed.call <= CALLS_MAX)
-            report->calls[closed.call].response = keep_message(report, message);
+        if (closed.call > CALLS_MAX)
+            return;
+        Call *const call = &report->calls[closed.call];
+        bool is_error = false;
+        json_bool(MEMBER(result, "isError"), &is_error);
+        call->response = keep_message(report, message);
+        call->succeeded = json_kind(result) == JSON_OBJECT && !is_error &&
+                          !json_string_is(MEMBER(result, "resultType"), S("input_required"));
         return;
     }
     if (tool_watch_see(&talk->watch, message)) {
@@ -152,6 +158,27 @@ static void read_line(Report *report, Json entry, Arena scratch, void *context)
     }
 }
 
+static void count_exercised(Report *report)
+{
+    for (int number = 1; number <= report->call_count; number++) {
+        Tool *const tool = map_find(&report->tools, report->calls[number].tool);
+        if (tool) {
+            tool->exercised = true;
+            tool->succeeded |= report->calls[number].succeeded;
+        }
+    }
+    TEXT_LOCAL(names, 900);
+    size_t count = 0;
+    for (const MapEntry *entry = report->tools.first; entry; entry = entry->next) {
+        const Tool *const tool = entry->value;
+        if (tool->exercised && !tool->succeeded)
+            text_format(&names, "%s%.*s", count++ ? ", " : "", SLICE_ARG(tool->name));
+    }
+    if (count)
+        add_gap(report, "no call succeeded for %zu of the exercised tools: %.*s", count,
+                SLICE_ARG(text_slice(&names)));
+}
+
 void read_transcript(Report *report)
 {
     static Conversation talk;
@@ -162,11 +189,7 @@ void read_transcript(Report *report)
     text_reserve(&talk.stderr_tail, &report->arena, 256);
     tool_watch_begin(&talk.watch, &pins);
     read_entries(report, "transcript.jsonl", read_line, &talk);
-    for (int number = 1; number <= report->call_count; number++) {
-        Tool *const tool = map_find(&report->tools, report->calls[number].tool);
-        if (tool)
-            tool->exercised = true;
-    }
+    count_exercised(report);
     if (!report->listed)
         add_gap(report, "no tool list was seen");
 }

@@ -23,7 +23,8 @@ int command_run(const Profile *profile)
     tool_watch_begin(&watch, &profile->tool_pins);
     session.on_output = watch_tools;
     session.context = &watch;
-    session_open(&session, profile);
+    if (!session_open(&session, profile))
+        return failure_status();
     session_start(&session);
     for (int client = STDIN_FILENO; session_runs(&session) && !interrupted;) {
         if (!session_serve(&session, SECONDS, client))

@@ -11,7 +11,16 @@ static void note_signal(int number)
     interrupted = number;
 }
 
-void session_open(Session *session, const Profile *profile)
+void catch_interruptions(void)
+{
+    /* Without SA_RESTART, so that a write to a client that has stopped reading is broken off. */
+    const struct sigaction action = {.sa_handler = note_signal};
+    sigaction(SIGTERM, &action, NULL);
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGHUP, &action, NULL);
+}
+
+bool session_open(Session *session, const Profile *profile)
 {
     const bool traced = profile->mode == TRACE || profile->mode == WRAP;
     need_program("bwrap", "bubblewrap");
@@ -19,6 +28,7 @@ void session_open(Session *session, const Profile *profile)
         need_program("strace", "strace");
     if (profile_uses_proxy(profile))
         need_program("mitmdump", "mitmproxy");
+    catch_interruptions();
     session->profile = profile;
     session->proxy = (Proxy){.control = -1, .log = -1};
     for (int i = 0; i < JAIL_PIPES; i++) {
@@ -30,17 +40,13 @@ void session_open(Session *session, const Profile *profile)
     random_word(session->marker, MARKER_LETTERS);
     if (profile->out)
         record_open(&session->record, profile);
-    if (profile_uses_proxy(profile))
-        proxy_start(&session->proxy, profile);
+    if (profile_uses_proxy(profile) && !proxy_start(&session->proxy, profile))
+        return false;
     session->plan = (Plan){profile, traced ? session->marker : NULL, session->proxy.certificate,
                            session->proxy.control, traced};
     if (traced)
         record_describe(&session->record, &session->plan);
-    /* Without SA_RESTART, so that a write to a client that has stopped reading is broken off. */
-    const struct sigaction action = {.sa_handler = note_signal};
-    sigaction(SIGTERM, &action, NULL);
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGHUP, &action, NULL);
+    return true;
 }
 
 bool session_start(Session *session)
@@ -115,6 +121,9 @@ void session_stop(Session *session)
 void session_close(Session *session)
 {
     session_stop(session);
+    if (session->status && !session->has_spoken && !session->stopped && !interrupted &&
+        session->profile->mode != PROBE)
+        profile_advise(session->profile);
     /* What the server sent last may still be on its way through the proxy. */
     for (const int64_t end = uptime() + 300 * MILLIS;
          session->proxy.pid && uptime() < end && uptime() < session->last_activity + 100 * MILLIS;)

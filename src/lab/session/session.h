@@ -32,14 +32,22 @@ typedef struct {
     int told;
 
     const char *stopped; /* Why the last jail did not end by itself, or NULL. */
-    bool stopping;
+    bool stopping, has_spoken;
     int status;
 } Session;
 
 /* The signal that asked the lab to stop, or 0. */
 extern volatile sig_atomic_t interrupted;
+void catch_interruptions(void);
 
-void session_open(Session *session, const Profile *profile);
+/* The lab's status when it could not finish. */
+static inline int failure_status(void)
+{
+    return interrupted ? EXIT_SIGNAL + interrupted : EXIT_REFUSED;
+}
+
+/* False if the proxy did not come up. */
+bool session_open(Session *session, const Profile *profile);
 void session_close(Session *session);
 
 bool session_start(Session *session);

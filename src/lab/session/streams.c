@@ -116,6 +116,7 @@ static void take_stdio(Session *session, Pipe pipe, Slice bytes)
         session_kill(session, "max-output");
     }
     session->output_bytes += (int64_t)bytes.size;
+    session->has_spoken |= pipe == JAIL_OUTPUT;
     if (mode == RUN && pipe == JAIL_OUTPUT && !write_all(STDOUT_FILENO, bytes) && !interrupted)
         interrupted = SIGPIPE;
     if (mode != TRACE && pipe == JAIL_ERRORS)

@@ -255,7 +255,8 @@ int command_trace(const Profile *profile)
     driver.message = (Writer){WRITER_IN_MEMORY, text_mapped(2 * MESSAGE_BYTES_MAX), 0};
     session->on_output = on_server_line;
     session->context = &driver;
-    session_open(session, profile);
+    if (!session_open(session, profile))
+        return failure_status();
     if (bring_up(&driver)) {
         list_tools(&driver, !profile->calls);
         session_settle(session);
@@ -275,5 +276,5 @@ int command_trace(const Profile *profile)
         record_note(&session->record, now(), "gap", S("the trace"), "was interrupted");
     session_close(session);
     const int status = report_build(session->record.directory, profile->fail_on, STDOUT_FILENO);
-    return interrupted ? EXIT_SIGNAL + interrupted : status;
+    return interrupted ? failure_status() : status;
 }

@@ -13,7 +13,7 @@ typedef struct {
     Text initialize, initialized, held;
     Requests replayed, cancelled;
     int64_t progressed;
-    bool set_up;
+    bool set_up, waited;
 } Wrap;
 
 static void mark_phase(Wrap *wrap)
@@ -89,6 +89,21 @@ static void drop_held_call(Wrap *wrap, Slice cancellation)
     }
 }
 
+/* A client need not wait before its first call, but start-up is no part of that call. */
+static void await_start_up(Wrap *wrap)
+{
+    Session *const session = &wrap->session;
+    if (wrap->waited)
+        return;
+    wrap->waited = true;
+    /* An answer shows that it is up. Where none is owed, only the trace's falling quiet does. */
+    const int64_t end = uptime() + session->profile->call_timeout;
+    while ((wrap->requests.count ? !session->has_spoken : !session->last_activity) &&
+           session_runs(session) && !interrupted && uptime() < end)
+        session_serve(session, SECONDS, -1);
+    session_settle(session);
+}
+
 static void on_client_line(void *context, Slice line)
 {
     Wrap *const wrap = context;
@@ -97,6 +112,8 @@ static void on_client_line(void *context, Slice line)
         drop_held_call(wrap, line);
     for (Batch batch = batch_of(message_parse(line)); batch_next(&batch);)
         waits |= message_is(batch.message, "tools/call");
+    if (waits)
+        await_start_up(wrap);
     if (!waits || !wrap->session.profile->fresh) {
         forward(wrap, line);
         return;
@@ -162,6 +179,7 @@ static void relay(Wrap *wrap)
             wrap->progressed = uptime();
         } else if (!listens && !wrap->requests.count &&
                    session->input_taken == session->input.size) {
+            await_start_up(wrap);
             session_linger(session, session->profile->idle);
             return;
         } else if (!listens && uptime() > wrap->progressed + session->profile->call_timeout) {
@@ -184,7 +202,8 @@ int command_wrap(const Profile *profile)
     wrap.held = text_mapped(4 * MESSAGE_BYTES_MAX);
     session->on_output = on_server_line;
     session->context = &wrap;
-    session_open(session, profile);
+    if (!session_open(session, profile))
+        return failure_status();
     session_start(session);
     relay(&wrap);
     const bool ended_alone = !session_runs(session);

@@ -1,0 +1,38 @@
+/* server.profile */
+#include "lab/report/model.h"
+#include "output/escape.h"
+
+static void put_setting(Writer *out, Slice name, Slice value)
+{
+    writer_put(out, name);
+    PUT(out, " ");
+    if (!value.size || !is_visible(value) || slice_matches_any(value, "[\"'=]*") ||
+        slice_trim(value).size != value.size)
+        write_json_string(out, value);
+    else
+        writer_put(out, value);
+    PUT(out, "\n");
+}
+
+void write_profile(Writer *out, const Report *report)
+{
+    Arena scratch = report->scratch;
+    PUT(out,
+        "# The bound and the tools of a traced run. Use: coldread-lab run --profile THIS_FILE\n");
+    for (JsonItems items = json_items(MEMBER(report->run, "settings")); json_next(&items);) {
+        Slice value = json_string(items.value, &scratch);
+        const Slice name = slice_take_field(&value, ' ');
+        put_setting(out, name, value);
+    }
+    for (JsonItems items = json_items(MEMBER(report->run, "pins")); json_next(&items);)
+        put_setting(out, S("pin"), json_string(items.value, &scratch));
+    for (const MapEntry *entry = report->tools.first; entry; entry = entry->next) {
+        const Tool *const tool = entry->value;
+        put_setting(out, S("pin-tool"),
+                    slice_of(string("%.*s=%s", SLICE_ARG(tool->name), tool->digest.hex)));
+    }
+    Slice name = S("command");
+    for (JsonItems items = json_items(MEMBER(report->run, "command")); json_next(&items);
+         name = S("arg"))
+        put_setting(out, name, json_string(items.value, &scratch));
+}
