@@ -47,6 +47,20 @@ def test_the_official_filesystem_server(root):
         assert words in report.markdown, words
 
 
+def test_plausible_calls_find_data_that_is_named_relatively(root):
+    harness.write(root, "data/hello.txt", "hello\n")
+    report = trace(root, "--ro", "data", *scenes.FILESYSTEM[:-2], "data")
+    same(report.answers()[[call["tool"] for call in report["tool_calls"]].index("read_text_file")], "hello\n")
+
+
+def test_an_import_from_a_writable_grant_is_no_write(root):
+    (root / "server").mkdir(0o777)
+    shutil.copy(harness.REPOSITORY / "tests/lab/adversary.py", root / "server")
+    report = trace(root, "--rw", "server", "--cwd", root / "server", *calls_option(root, [("count", {})]),
+                   "--", "python3", "-c", "import adversary; adversary.serve()")
+    same((report.answers(), report["findings"]), (["1"], []))
+
+
 def test_wrap_under_the_official_client(root):
     workbench.require_jail()
     command = [workbench.CHECKED, "wrap", "--out", root / "trace", *scenes.make_folders(root),

@@ -46,6 +46,10 @@ void jail_environment(const Plan *plan, Strings *environment)
     if (profile_uses_proxy(profile))
         STRINGS_ADD(environment, "SSL_CERT_FILE=" CA_BUNDLE, "NODE_EXTRA_CA_CERTS=" CA_BUNDLE,
                     "REQUESTS_CA_BUNDLE=" CA_BUNDLE);
+    /* Else an import in a writable grant would be a tool's write. To excuse files by their name
+     * would give a server a place to write unseen. */
+    if (plan->traced)
+        strings_add(environment, "PYTHONDONTWRITEBYTECODE=1");
     for (const Canary *canary = canary_variables; plan->marker && canary->place; canary++)
         strings_add(environment, string("%s=%s", canary->place, canary_text(canary, plan->marker)));
     for (size_t i = 0; i < profile->variables.count; i++)

@@ -126,11 +126,11 @@ static Samples find_samples(const Profile *profile, bool writes)
 {
     const Share *chosen = NULL;
     for (size_t i = 1; i < profile->command.count && !chosen; i++) {
-        const Share *const share = share_inside(profile, profile->command.items[i]);
+        const char *const path = plain_path(profile->cwd, slice_of(profile->command.items[i]));
+        const Share *const share = share_inside(profile, path);
         struct stat facts;
-        if (share && !strcmp(share->inside, profile->command.items[i]) &&
-            (share->writable || !writes) && stat(share->outside, &facts) == 0 &&
-            S_ISDIR(facts.st_mode))
+        if (share && !strcmp(share->inside, path) && (share->writable || !writes) &&
+            stat(share->outside, &facts) == 0 && S_ISDIR(facts.st_mode))
             chosen = share;
     }
     for (size_t i = 0; i < profile->share_count && !chosen; i++)
