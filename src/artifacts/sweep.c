@@ -2,6 +2,7 @@
 
 #include "artifacts/file_signs.h"
 #include "artifacts/indicators.h"
+#include "artifacts/processes.h"
 #include "hints/hints.h"
 #include "hints/places.h"
 #include "host/listing.h"
@@ -25,6 +26,7 @@ typedef struct {
     Sink *next;
     SweepOptions options;
     FileJudge judge;
+    FileInfo reader; /* For triage: the responder's own copy of coldread, which is no finding. */
     uint64_t entries, entries_max;
     Map places; /* To the Rank. */
     Arena places_arena;
@@ -61,7 +63,9 @@ static void visit(Scan scan, Slice path, const FileInfo *info, void *argument)
     sweep->walked++;
     if (++sweep->entries % PROGRESS_ENTRIES == 0 && sweep->options.progress)
         sweep->options.progress(sweep->entries);
-    if (!window_holds(sweep->options.window, info->mtime))
+    if (!window_holds(sweep->options.window, info->mtime) ||
+        (sweep->reader.inode && info->inode == sweep->reader.inode &&
+         info->device == sweep->reader.device))
         return;
     DescribedFile described;
     bool flagged = false;
@@ -181,6 +185,9 @@ size_t sweep_for_triage(Scan scan)
     Sweep sweep = {{pass_on, false}, .next = scan.sink};
     file_judge_begin(&sweep.judge, &scan);
     sweep.judge.hurried = true;
+    const Number own_pid = processes_own_pid(scan.host);
+    if (own_pid.known && host_stat_executable(scan.host, own_pid.value, &sweep.reader) != OK)
+        sweep.reader.inode = 0;
     sweep.places_arena = arena_split(&scan.arena, PLACES_BYTES);
     add_places(&sweep, scan, "/", REST);
     add_places(&sweep, scan, "/dev " STAGING_DIRECTORIES, STAGING);

@@ -306,13 +306,16 @@ void secret_report_hidden(Slice text, const bool *hidden, size_t judged, SecretF
 
 ALWAYS_INLINE bool is_fresh(const SecretContext *context)
 {
-    return !context->in_key_block && !context->programs && !context->carried_size &&
-           !context->carried_ends_in_secret;
+    return !context->in_key_block && !context->follows_cut && !context->programs &&
+           !context->carried_size && !context->carried_ends_in_secret;
 }
 
 void secrets_find(SecretContext *context, Slice text, unsigned flags, SecretFound found,
                   void *argument)
 {
+    if (context->follows_cut && secret_key_material(text, true).size)
+        context->in_key_block = true;
+    context->follows_cut = flags & SECRETS_CUT;
     if (is_fresh(context) && secret_text_is_plain(text))
         return;
     if (secret_is_audit_record(text))

@@ -10,6 +10,7 @@ enum { SECRET_CARRIED_BYTES = 512 };
 /* What carries over from one line of a file to the next. Zeroed at the start of the file. */
 typedef struct {
     bool in_key_block;
+    bool follows_cut;  /* A key may have begun in the part of the line that was dropped. */
     uint32_t programs; /* Of a command that a backslash continues on the next line. */
     /* Of a vector that audit may continue in its next record. */
     char carried[SECRET_CARRIED_BYTES];

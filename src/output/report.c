@@ -8,6 +8,7 @@
 
 enum {
     INDENT = 8,
+    TIME_COLUMNS = 22,
     SCREEN_FINDINGS_MAX = 10,
     SCREEN_EVENTS_MAX = 20,
     SCREEN_GAPS_MAX = 8,
@@ -20,7 +21,7 @@ typedef struct {
     Text line;
     size_t findings, events;
     size_t unshown[LEVEL_HIGH + 1];
-    bool findings_closed, has_focus;
+    bool findings_closed, has_focus, in_story;
     Text coverage, periods;
     /* The files of one origin, as far as they have come. */
     char origin[16];
@@ -131,25 +132,28 @@ static void put_finding(Printer *printer, Report *report, const Finding *finding
     printer_ink(printer, INK_PLAIN);
 
     const RecordType *const type = &finding_type;
-    const bool is_file = slice_equal(finding->subject, finding->source);
+    const bool is_first = report->findings == 1;
     add(printer, "", "", type, "subject", finding);
-    if (!is_file)
+    if (!slice_equal(finding->subject, finding->source) && !finding->pid.known)
         add(printer, ", ", "", type, "source", finding);
     add(printer, ":", "", type, "line", finding);
     add(printer, ", ", "user ", type, "user", finding);
-    add(printer, ", ", "", type, "time", finding);
     add(printer, " ", "#", type, "story", finding);
+    if (visible_width(text_slice(&report->line)) + INDENT + TIME_COLUMNS <= printer->style.width)
+        add(printer, ", ", "", type, "time", finding);
+    else
+        printer->clipped = true;
     write_line(printer, INDENT, true);
 
     add(printer, "", "", type, "why", finding);
-    write_indented(printer, true);
+    write_indented(printer, is_first);
 
     add(printer, "", "> ", type, finding->exe.data ? "exe" : "cmdline", finding);
     add(printer, " ", "> ", type, "evidence", finding);
     add(printer, ", ", slice_starts(finding->peer, S("listens")) ? "" : "talks to ", type, "peer",
         finding);
     write_indented(printer, false);
-    if (report->findings == 1 && level > LEVEL_LOW) {
+    if (is_first && level > LEVEL_LOW) {
         add(printer, "", "next: ", type, "next", finding);
         write_indented(printer, true);
     }
@@ -173,6 +177,10 @@ static void close_findings(Printer *printer, Report *report)
 static void put_event(Printer *printer, Report *report, const Event *event)
 {
     close_findings(printer, report);
+    /* On a screen, a story that has begun leaves no room for what only happened around then. */
+    report->in_story |= event->story.known;
+    if (report->in_story && !event->story.known && on_screen(printer))
+        return;
     if (report->events >= SCREEN_EVENTS_MAX && on_screen(printer)) {
         printer->clipped = true;
         report->events++;

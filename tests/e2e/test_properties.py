@@ -31,8 +31,7 @@ def test_no_secret_survives_at_the_edge_of_a_buffer_or_of_a_long_line(root):
                 before = (("." * 999 + "\n") * 132)[:edge - inside - 1] + "\n"
                 text = f"{before}{plant}\nend\n".encode()
                 write(root, f"/d/{number}-{inside}-{edge}", gzip.compress(text, 1) if edge == 4096 else text)
-        # A key is known by its opening, which must therefore be in the part of the line that is read.
-        for inside in [KEY.index("\n")] if plant == KEY else range(1, len(plant), 3):
+        for inside in range(-2, len(plant), 3):
             write(root, f"/d/{number}-cut-{inside}", f"{'.' * (LINE_BYTES - inside - 1)} {plant}\nend\n")
     hidden(run(root, "search", "--context", "6", "end", "/d", "--format", "jsonl", builds=ONE).stdout)
     same(ask(root, "search", "Zq7Z", "/d", builds=ONE), [])
