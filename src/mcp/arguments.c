@@ -102,12 +102,7 @@ static bool check_name(const Tool *tool, const AgentParams *params, Json name, T
 bool arguments_read(const Tool *tool, Json arguments, Time now, Arena *arena, Request *request,
                     Binding *binding, Text *error)
 {
-    AgentParams params = agent_params(tool);
-    size_t count = 0;
-    while (params.items[count] && params.items[count] != &param_container)
-        count++;
-    if (tool->needs < NEEDS_NOTHING && count < AGENT_PARAMS_MAX)
-        params.items[count] = &param_container;
+    const AgentParams params = agent_params(tool);
     for (JsonItems members = json_items(arguments); json_next(&members);) {
         if (!check_name(tool, &params, members.name, error))
             return false;

@@ -25,9 +25,11 @@ AgentParams agent_params(const Tool *tool)
     AgentParams params = {{NULL}};
     size_t count = 0;
     for (const Param *const *param = tool->params; param && *param; param++) {
-        if ((*param)->name && count + 3 < AGENT_PARAMS_MAX)
+        if ((*param)->name && count + 4 < AGENT_PARAMS_MAX)
             params.items[count++] = *param;
     }
+    if (tool->needs < NEEDS_NOTHING)
+        params.items[count++] = &param_container;
     if (!tool->propose) {
         params.items[count++] = &param_contains;
         params.items[count++] = &param_limit;

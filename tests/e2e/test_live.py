@@ -82,6 +82,7 @@ def test_hints_name_exactly_the_odd_processes(host):
     everything.one(exe="/opt/app (deleted)", exe_deleted=False)
     findings = host.ask("triage").where(type="finding")
     same({f["pid"] for f in findings if f["area"] != "sweep"} - {1}, {*wanted, upgraded})
+    same(findings.where(subject="/tmp/coldread"), [])
     findings.one(pid=upgraded, level="low")
     findings.one(hints=["shell_on_socket"], level="high", peer="127.0.0.1:7001")
 
