@@ -16,9 +16,9 @@ OWN_TAGS = set("html head meta title style body script h1 h2 h3 p div b code spa
 SHOWN = "[...document.querySelectorAll('details:not([hidden]) summary b')].map(b => b.textContent)"
 
 
-def make_page(root):
+def make_page(root, *options):
     page = root.parent / "report.html"
-    page.write_bytes(run(root, "triage", "--format", "html").stdout)
+    page.write_bytes(run(root, "triage", "--format", "html", *options).stdout)
     return page
 
 
@@ -101,6 +101,10 @@ def check_markup(browser, root):
     assert "[2001:db8::2]:443" in text and "x [... cut]" in text.replace("  ", " ") and "loop" in text
     browser.screenshot(SHOTS / "markup.png")
 
+    browser.open(make_page(root, "--with-host"))
+    check_quiet(browser, page)
+    same(browser.value("ofType('process').find(process => process.pid === 7).cmdline.slice(-9)"), "[... cut]")
+
     # The policy alone stops what got past the escaping.
     page.write_text(page.read_text().replace("<body>", "<body><script>document.leak = 1</script>"))
     browser.open(page)
@@ -108,10 +112,38 @@ def check_markup(browser, root):
     assert "Content Security Policy" in json.dumps(browser.seen("Log.entryAdded"))
 
 
+OVERLAPS = """[...document.querySelectorAll('circle')].map(mark => mark.getBoundingClientRect()).filter(
+    (a, i, all) => all.slice(0, i).some(b => Math.hypot(a.x - b.x, a.y - b.y) < a.width)).length"""
+PROCESS_ROWS = "[...document.querySelectorAll('.row[style]')].filter(row => row.offsetHeight).length"
+
+
+def check_crowd(browser, root):
+    write(root, "/etc/passwd", "root:x:0:0::/root:/bin/sh\n")
+    proc = Proc(root, 1719820000)
+    proc.process(1, "init", "/usr/sbin/init", ["init"], ppid=0)
+    for pid in range(100, 160):
+        proc.process(pid, "job", "/tmp/job", ["job", "A" * 3000], ppid=1)
+        proc.process(pid + 100, "worker", "/usr/bin/worker", ["worker", f"number-{pid}"], ppid=1)
+    page = make_page(root)
+    for width in (1100, 390):
+        browser.open(page, width)
+        check_quiet(browser, page)
+        same(browser.value("document.querySelectorAll('circle').length"), 60)
+        same((browser.value(OVERLAPS), browser.value("document.documentElement.scrollWidth")), (0, width))
+    browser.screenshot(SHOTS / "crowd.png", height=1600)
+    assert "A" * 400 not in browser.value("document.body.innerText")
+    same(browser.value(PROCESS_ROWS), 61)
+    type_into(browser, "input[type=search]", "e.value = 'number-120'")
+    same(browser.value(PROCESS_ROWS), 1)
+    type_into(browser, "input[type=search]", "e.value = ''")
+    type_into(browser, "body > label input", "e.checked = true")
+    same(browser.value(PROCESS_ROWS), 121)
+
+
 @on_live_host
 def test_the_page_shows_the_case_and_markup_stays_text(host):
     with Browser(host.root.parent / "profile") as browser:
-        for check in (check_drill, check_markup):
+        for check in (check_drill, check_markup, check_crowd):
             root = host.root.parent / check.__name__
             root.mkdir()
             check(browser, root)

@@ -3,13 +3,13 @@ const LEVELS = ["high", "medium", "low"];
 const LANES = [["logins", "login request boot"], ["commands", "command sudo su cron"],
   ["files", "file package"], ["running", "process container kernel"], ["returns", "persistence account"]];
 const UNSEEN = /[\p{Cc}\p{Cf}\p{Zl}\p{Zp}\u034f\u115f\u1160\u3164]/gu;
-const HOUR = 3600e3;
+const HOUR = 3600e3, MARK = 20, LONG_TEXT = 400, MANY_PROCESSES = 60;
 
 const records = [];
 for (const line of document.getElementById("records").textContent.trim().split("\n")) {
   const record = JSON.parse(line || "{}"), last = records.at(-1);
   if (record.type !== "cut") records.push(record);
-  else Object.keys(last).slice(1).forEach((name, bit) => {
+  else Object.keys(last).slice("host" in last ? 2 : 1).forEach((name, bit) => {
     if (record.fields >>> bit & 1) last[name] = last[name].concat(" [... cut]");
   });
 }
@@ -21,7 +21,7 @@ const joined = (...parts) => parts.filter(part => part).join(", ");
 const counted = (count, noun) => `${count} ${noun}${count === 1 ? "" : "s"}`;
 
 function fill(node, children) {
-  for (const child of children.flat(3).filter(known)) node.append(child.nodeType ? child : visible(child));
+  for (const child of children.flat(9).filter(known)) node.append(child.nodeType ? child : visible(child));
   return node;
 }
 
@@ -39,6 +39,10 @@ function shape(tag, attributes, ...children) {
   return fill(node, children);
 }
 
+// A long text opens on a click, and for printing.
+const code = text => text?.length > LONG_TEXT ?
+  make("details.more", make("summary", make("code", text.slice(0, LONG_TEXT / 2), " ...")), make("code", text)) :
+  make("code", text);
 const add = (...children) => fill(document.body, children);
 const note = text => make("p.faint", text);
 const table = (heads, rows) => make("table", make("tr", heads.map(head => make("th", head))),
@@ -46,13 +50,13 @@ const table = (heads, rows) => make("table", make("tr", heads.map(head => make("
 
 // Drawn at the width that it is shown at, so that its text keeps its size.
 const drawings = [];
-function picture(label, height, draw) {
+function picture(label, height, draw) { // `draw` gives bands of that height, one below the other.
   const svg = shape("svg", { role: "img", "aria-label": label });
   drawings.push(() => {
     const width = svg.clientWidth || 700;
-    svg.setAttribute("viewBox", `0 0 ${width} ${height}`);
-    svg.replaceChildren();
-    fill(svg, draw(width));
+    const bands = draw(width).map((band, i) => shape("g", { transform: `translate(0 ${i * height})` }, band));
+    svg.setAttribute("viewBox", `0 0 ${width} ${height * bands.length}`);
+    svg.replaceChildren(...bands);
   });
   return svg;
 }
@@ -79,11 +83,11 @@ function addSummary() {
 }
 
 // Steps seconds and days apart share one picture, so a pause is drawn by its logarithm.
-function drawStory(events, width) {
-  const left = 84, places = [];
-  events.forEach((event, i) => places.push(i && places[i - 1] + 2 +
-    Math.log10(1 + (Date.parse(event.time) - Date.parse(events[i - 1].time) || 0) / 1e3)));
-  const points = events.map((event, i) => [left + places[i] / (places.at(-1) || 1) * (width - left - 12),
+function drawBand(events, first, width) {
+  const left = 84, places = [], spare = width - left - 12 - MARK * (events.length - 1);
+  events.forEach((event, i) => places.push(i && places[i - 1] + .1 +
+    Math.log10(1 + Math.abs(Date.parse(event.time) - Date.parse(events[i - 1].time) || 0) / 1e3)));
+  const points = events.map((event, i) => [left + MARK * i + places[i] / (places.at(-1) || 1) * spare,
     12 + 24 * Math.max(0, LANES.findIndex(lane => lane[1].split(" ").includes(event.kind)))]);
   return [
     LANES.map(([name], i) => [shape("text", { x: 0, y: 16 + 24 * i }, name),
@@ -91,26 +95,34 @@ function drawStory(events, width) {
     shape("polyline", { points: points.join(" ") }),
     points.map(([x, y], i) => shape("g", { class: levelOf(events[i]) },
       shape("title", {}, events[i].summary), shape("circle", { cx: x, cy: y, r: 9 }),
-      shape("text", { x, y: y + 4, class: "mark" }, i + 1))),
+      shape("text", { x, y: y + 4, class: "mark" }, first + i + 1))),
     shape("text", { x: left - 12, y: 138 }, stamp(events[0].time)),
     shape("text", { x: width, y: 138, class: "end" }, stamp(events.at(-1).time))];
+}
+
+// In as many bands as keep the marks apart.
+function drawStory(events, width) {
+  const count = Math.ceil(events.length * MARK / Math.max(MARK, width - 96)), size = Math.ceil(events.length / count);
+  return events.flatMap((_, i) => i % size ? [] : [drawBand(events.slice(i, i + size), i, width)]);
 }
 
 const steps = events => events.map((event, i) => make(`div.row.step.${levelOf(event)}`,
   make("b", event.story ? i + 1 : " "), make("time", stamp(event.time)),
   make("span", event.role ?? event.kind),
-  make("code", event.summary, event.count > 1 ? ` (${event.count} times)` : "",
+  make("div", code(event.summary), event.count > 1 ? ` (${event.count} times)` : "",
     event.time_note && ` (${event.time_note})`)));
 
 function addStories() {
   const events = ofType("event"), others = events.filter(event => !event.story);
-  const numbers = [...new Set(events.map(event => event.story))].filter(known).sort((a, b) => a - b);
-  add(make("h2", "What happened"), events.length ? null : note("No event is tied to a finding."));
+  const numbers = [...new Set([...events, ...findings].map(record => record.story))].filter(known).sort((a, b) => a - b);
+  add(make("h2", "What happened"), note(events.length ?
+    "These steps are a selection; 'coldread timeline' has the rest." : "No event is tied to a finding."));
   for (const number of numbers) {
     const own = events.filter(event => event.story === number);
-    const count = findings.filter(finding => finding.story === number).length;
-    add(make("h3", `Story ${number}: ${counted(count, "finding")}`),
-      picture(`Story ${number} in time`, 144, width => drawStory(own, width)), steps(own));
+    const joins = findings.filter(finding => finding.story === number);
+    add(make("h3", `Story ${number}: ${counted(joins.length, "finding")}`),
+      own.length > 1 ? picture(`Story ${number} in time`, 148, width => drawStory(own, width)) : null, steps(own),
+      own.length > 1 ? null : joins.map(finding => note([make("code", finding.subject), `: ${finding.why}`])));
   }
   if (others.length) add(make("h3", "Other events"), steps(others));
 }
@@ -126,6 +138,7 @@ function addFilters() {
   search.ariaLabel = search.placeholder;
   const bar = make("div.filters", boxes.map((box, i) => make("label", box, ` ${LEVELS[i]}`)), choices, search);
   bar.oninput = () => {
+    document.body.classList.toggle("searching", !!search.value);
     for (const [node, finding] of filtered) {
       node.hidden = !node.textContent.toLowerCase().includes(search.value.toLowerCase()) ||
         finding && (!boxes[LEVELS.indexOf(finding.level)].checked ||
@@ -168,8 +181,17 @@ function addProcesses() {
   const processes = ofType("process"), pids = new Set(processes.map(process => process.pid));
   const childrenOf = grouped(processes, process => process.ppid), shown = new Set();
   const socketsOf = grouped(ofType("connection"), socket => pids.has(socket.pid) ? socket.pid : null);
+  // Of many, those with a hint or a socket are shown first, with their ancestors.
+  const withPid = grouped(processes, process => process.pid), notable = new Set();
+  for (let process of processes) {
+    if (processes.length > MANY_PROCESSES && !process.hints.length && !socketsOf(process.pid).length) continue;
+    for (; process && !notable.has(process); [process] = withPid(process.ppid)) notable.add(process);
+  }
+  const rest = processes.length - notable.size, all = Object.assign(make("input"), { type: "checkbox" });
+  all.oninput = () => document.body.classList.toggle("all", all.checked);
   add(make("h2", "Processes and their connections"),
-    note(processes.length ? "Kernel threads and unix sockets are left out." : "None could be seen."));
+    note(processes.length ? "Kernel threads and unix sockets are left out." : "None could be seen."),
+    rest ? make("label", all, ` Show ${rest} more, which have no hint and no socket`) : null);
   // Those in a cycle of parents come last.
   for (const top of [...processes.filter(process => !pids.has(process.ppid)), ...processes]) {
     for (const stack = [[top, 0]]; stack.length;) {
@@ -177,9 +199,10 @@ function addProcesses() {
       if (shown.has(process)) continue;
       shown.add(process);
       const row = make(`div.row.${levelOf(process)}`, make("b", process.pid), ` ${process.user ?? process.uid} `,
-        make("code", process.cmdline || process.name), process.hints.length ?
+        code(process.cmdline || process.name), process.hints.length ?
           make("p", make("b", process.hints.join(", ")), " ", make("code", process.exe)) : null,
         socketsOf(process.pid).map(describeSocket));
+      row.classList.toggle("routine", !notable.has(process));
       row.style.paddingLeft = `${Math.min(depth, 8) * 1.2}rem`;
       add(filterable(row));
       for (const child of [...childrenOf(process.pid)].reverse()) stack.push([child, depth + 1]);
@@ -210,7 +233,7 @@ function drawLogins(hours, width) {
 
 function addLogins() {
   const hours = ofType("login_hour"), addresses = ofType("login_summary");
-  add(make("h2", "Logins"), hours.length ? picture("Logins over time", 156, width => drawLogins(hours, width)) :
+  add(make("h2", "Logins"), hours.length ? picture("Logins over time", 156, width => [drawLogins(hours, width)]) :
     note("None with a time could be seen."));
   if (!addresses.length) return;
   const list = table(["From", "Logins", "Failed", "As", "Latest"], addresses.map(from =>
