@@ -95,14 +95,17 @@ static Node *directory_in(const Tree *tree, const Node *parent, const char *name
     return NULL;
 }
 
-/* The host may lie in a UAC collection's "[root]", and either in one folder that holds all. */
+/* The host may lie in a UAC collection's "[root]", and either below folders that hold all. */
 static Node *find_top(const Tree *tree)
 {
     Node *top = tree->root;
-    Node *const only = tree_node(tree, top->child);
-    if (only && !only->sibling && !directory_in(tree, top, "etc proc var usr home root") &&
-        directory_in(tree, only, "etc proc var [root]"))
-        top = only;
+    for (Node *at = top, *only = NULL;
+         top == tree->root && (only = tree_node(tree, at->child)) && !only->sibling &&
+         !directory_in(tree, top, "etc proc var usr home root");
+         at = only) {
+        if (directory_in(tree, only, "etc proc var [root]"))
+            top = only;
+    }
     Node *const collected = directory_in(tree, top, "[root]");
     return collected && !directory_in(tree, top, "etc proc var usr") ? collected : top;
 }

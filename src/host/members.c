@@ -2,7 +2,7 @@
 #include "host/archive.h"
 #include "host/random_access.h"
 
-enum { HEADERS_MAX = 8, OLD_MAP_BLOCKS_MAX = 1 << 16 };
+enum { HEADERS_MAX = 8, OLD_MAP_BLOCKS_MAX = 1 << 16, PADDING_BLOCKS_MAX = 256 };
 
 Status archive_read(Archive *archive, uint64_t offset, char *buffer, size_t size)
 {
@@ -37,6 +37,16 @@ static Status read_extension(Archive *archive, uint64_t *offset, char *buffer, s
     return status == OK && buffer == archive->pax && size > capacity ? ERR_LIMIT : status;
 }
 
+/* Only padding may follow a block of zeros: else it is damage, or another archive begins. */
+static Status read_end(Archive *archive, uint64_t *offset)
+{
+    for (int count = 0; count < PADDING_BLOCKS_MAX && read_block(archive, offset) == OK; count++) {
+        if (!slice_is_zeroed(KEY_OF(archive->block)))
+            return ERR_MALFORMED;
+    }
+    return ERR_ABSENT;
+}
+
 static Status read_headers(Archive *archive, uint64_t *offset)
 {
     Member *const member = &archive->member;
@@ -49,9 +59,7 @@ static Status read_headers(Archive *archive, uint64_t *offset)
         if (status != OK)
             return status;
         if (slice_is_zeroed(KEY_OF(archive->block)))
-            return read_block(archive, offset) != OK || slice_is_zeroed(KEY_OF(archive->block))
-                       ? ERR_ABSENT
-                       : ERR_MALFORMED;
+            return read_end(archive, offset);
         if (!tar_header_parse(KEY_OF(archive->block), &short_name, header))
             return ERR_MALFORMED;
         if (header->type == 'x' || header->type == 'X') {

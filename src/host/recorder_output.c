@@ -1,6 +1,7 @@
 /* A recorder's memory, and the tar that it writes. */
 #include "host/recorder.h"
 
+#include "formats/mask_text.h"
 #include "formats/masks.h"
 #include "host/random_access.h"
 
@@ -160,6 +161,8 @@ static void copy_whole(Recorder *recorder, HostFile *file, Copy *copy)
         all.size = more ? 0 : all.size; /* Half a secret might not be known for one. */
         copy->masked = mask_secrets(copy->path, &all);
     }
+    if (mask_text_applies(copy->path, file->info.size, file->info.links))
+        copy->masked |= mask_text(copy->path, &all);
     copy->bytes = text_slice(&all);
     copy->held = all.size;
     recorder_write_member(recorder, copy->header, copy->bytes);
@@ -250,7 +253,8 @@ void recorder_copy(Recorder *recorder, Node *node, HostFile *file)
                  .allowed =
                      left->file_bytes < left->total_bytes ? left->file_bytes : left->total_bytes};
     const bool is_volatile = node->kind != FS_ORDINARY && node->type == FILE_REGULAR;
-    if (is_volatile || file->info.size == 0 || mask_applies(copy.path))
+    if (is_volatile || file->info.size == 0 || mask_applies(copy.path) ||
+        mask_text_applies(copy.path, file->info.size, file->info.links))
         copy_whole(recorder, file, &copy);
     else
         copy_extents(recorder, file, &copy);

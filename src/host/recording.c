@@ -131,6 +131,7 @@ static Status keep_executable(Scan scan, int64_t pid)
         status = host_open_executable(host, pid, &path, &running);
     if (status != OK)
         return status;
+    host_stat_executable(host, pid, &info); /* A later --ioc asks this before it hashes. */
     if (host_stat(host, text_slice(&path), PATH_NOFOLLOW, &info) == OK &&
         info.inode == running.info.inode && info.device == running.info.device &&
         host_open(host, text_slice(&path), PATH_NOFOLLOW, &named) == OK) {

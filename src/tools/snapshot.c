@@ -1,7 +1,9 @@
 /* A snapshot is what the other commands looked at. It knows no place on the host. */
 #include "artifacts/inventory.h"
+#include "artifacts/processes.h"
 #include "base/map.h"
-#include "hints/hints.h"
+#include "base/path.h"
+#include "hints/programs.h"
 #include "host/recording.h"
 #include "tools/collect.h"
 
@@ -60,12 +62,31 @@ static void add_flagged(Flagged *flagged, Slice key)
     flagged->overflowed |= !map_put(&flagged->files, &flagged->arena, key, 0);
 }
 
+/* Where the executable is a shell or an interpreter, the payload is its first operand. */
+static void add_script(Flagged *flagged, const Process *process)
+{
+    const ProgramKind kind = program_find(path_name(process->exe))->kind;
+    Slice rest = process->cmdline;
+    Slice script;
+    slice_take_field(&rest, '\0');
+    do
+        script = slice_take_field(&rest, '\0');
+    while (slice_starts(script, S("-")));
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    if (script.size && !slice_starts(script, S("/")))
+        script = path_join(&path, process->cwd, script);
+    if ((kind == PROGRAM_SHELL || kind == PROGRAM_INTERPRETER) && slice_starts(script, S("/")))
+        add_flagged(flagged, script);
+}
+
 static bool note_flagged(Sink *sink, const RecordType *type, const void *record)
 {
     Flagged *const flagged = (Flagged *)sink;
     const Field *const hints = record_field(type, S("hints"));
     if (!hints || !hints_are_suspicious(FIELD_VALUE(Hints, hints, record)))
         return true;
+    if (type == &process_type)
+        add_script(flagged, record);
     /* A request's target is its sender's choice, and a log's pid is long gone. */
     const char *const paths = record_field(type, S("method")) ? "source" : "exe path target source";
     const bool is_running = record_field(type, S("exe")) || record_field(type, S("process"));

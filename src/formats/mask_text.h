@@ -1,0 +1,11 @@
+/* Secrets in the small text files that a snapshot holds, whatever their names. */
+#pragma once
+
+#include "base/text.h"
+
+/* Logs and histories stay raw, unless a second name shows that they may be another file. */
+bool mask_text_applies(Slice path, uint64_t size, uint32_t links);
+
+/* Overwrites password hashes, private keys and the secrets of a file that only sets variables,
+ * keeping every length and offset. Returns whether there were any. */
+bool mask_text(Slice path, Text *contents);
