@@ -2,11 +2,11 @@
 #include "artifacts/finding_areas.h"
 #include "base/path.h"
 
-static void add_reasons(Text *why, const Lead *lead)
+static void add_hints(Text *why, const Lead *lead, Level level)
 {
     const Finding *const finding = lead->finding;
     for (HintId id = 0; id < HINT_COUNT; id++) {
-        if (!hints_have(finding->hints, id))
+        if (!hints_have(finding->hints, id) || hint_level(id) != level)
             continue;
         text_add(why, why->size ? S("; ") : S(""));
         text_add(why, hint_describe(id).reason);
@@ -15,6 +15,14 @@ static void add_reasons(Text *why, const Lead *lead)
                 text_format(why, " (line %ld)", (long)lead->first_lines[i].number);
         }
     }
+}
+
+/* The strongest first, since a screen may show only the start. */
+static void add_reasons(Text *why, const Lead *lead)
+{
+    const Finding *const finding = lead->finding;
+    for (Level level = LEVEL_HIGH; level > LEVEL_NONE; level--)
+        add_hints(why, lead, level);
     if (lead->others)
         text_format(why, " (%zu processes in all)", lead->others + 1);
     if (lead->raised_by)

@@ -274,15 +274,15 @@ static void add_own_event(Teller *teller, Lead *lead)
     if (finding->mechanism.size)
         text_format(summary, "by %.*s: ", SLICE_ARG(finding->mechanism));
     text_add(summary, finding->subject);
+    if (finding->pid.known && finding->peer.size)
+        text_format(summary, ", %s%.*s",
+                    slice_starts(finding->peer, S("listens")) ? "" : "talks to ",
+                    SLICE_ARG(finding->peer));
     const Slice detail = finding->pid.known                               ? finding->exe
                          : slice_equal(finding->subject, finding->source) ? NO_SLICE
                                                                           : finding->evidence;
     text_add(summary, detail.size ? S(", ") : S(""));
     text_add(summary, detail);
-    if (finding->pid.known && finding->peer.size)
-        text_format(summary, ", %s%.*s",
-                    slice_starts(finding->peer, S("listens")) ? "" : "talks to ",
-                    SLICE_ARG(finding->peer));
     const bool is_login = slice_equal(slice_of(area->kind), S("login"));
     const Event event = {.time = finding->time,
                          .kind = slice_of(area->kind),

@@ -8,7 +8,7 @@
 
 enum {
     INDENT = 8,
-    TIME_COLUMNS = 22,
+    DATE_BYTES = sizeof "2000-01-01T" - 1,
     SCREEN_FINDINGS_MAX = 10,
     SCREEN_EVENTS_MAX = 20,
     SCREEN_GAPS_MAX = 8,
@@ -21,7 +21,8 @@ typedef struct {
     Text line;
     size_t findings, events;
     size_t unshown[LEVEL_HIGH + 1];
-    bool findings_closed, has_focus, in_story;
+    bool findings_closed, has_focus, in_story, after_command;
+    Number day; /* Of the latest event. */
     Text coverage, periods;
     /* The files of one origin, as far as they have come. */
     char origin[16];
@@ -114,6 +115,18 @@ static void put_host(Printer *printer, Report *report, const Identity *host)
     write_heading(printer, "Findings", ": hints for a person to check, not verdicts");
 }
 
+static void add_if_it_fits(Printer *printer, const char *label, const char *name,
+                           const Finding *finding)
+{
+    Text *const line = &((Report *)printer->state)->line;
+    const size_t before = line->size;
+    add(printer, ", ", label, &finding_type, name, finding);
+    if (line->size > before && INDENT + visible_width(text_slice(line)) > printer->style.width) {
+        line->size = before;
+        printer->clipped = true;
+    }
+}
+
 static void put_finding(Printer *printer, Report *report, const Finding *finding)
 {
     static const char *const labels[] = {"", "LOW", "MEDIUM", "HIGH"};
@@ -132,28 +145,24 @@ static void put_finding(Printer *printer, Report *report, const Finding *finding
     printer_ink(printer, INK_PLAIN);
 
     const RecordType *const type = &finding_type;
-    const bool is_first = report->findings == 1;
     add(printer, "", "", type, "subject", finding);
     if (!slice_equal(finding->subject, finding->source) && !finding->pid.known)
         add(printer, ", ", "", type, "source", finding);
     add(printer, ":", "", type, "line", finding);
-    add(printer, ", ", "user ", type, "user", finding);
     add(printer, " ", "#", type, "story", finding);
-    if (visible_width(text_slice(&report->line)) + INDENT + TIME_COLUMNS <= printer->style.width)
-        add(printer, ", ", "", type, "time", finding);
-    else
-        printer->clipped = true;
+    add_if_it_fits(printer, "user ", "user", finding);
+    add_if_it_fits(printer, "", "time", finding);
     write_line(printer, INDENT, true);
 
     add(printer, "", "", type, "why", finding);
-    write_indented(printer, is_first);
+    write_indented(printer, false);
 
     add(printer, "", "> ", type, finding->exe.data ? "exe" : "cmdline", finding);
     add(printer, " ", "> ", type, "evidence", finding);
     add(printer, ", ", slice_starts(finding->peer, S("listens")) ? "" : "talks to ", type, "peer",
         finding);
     write_indented(printer, false);
-    if (is_first && level > LEVEL_LOW) {
+    if (report->findings == 1 && level > LEVEL_LOW) {
         add(printer, "", "next: ", type, "next", finding);
         write_indented(printer, true);
     }
@@ -174,29 +183,65 @@ static void close_findings(Printer *printer, Report *report)
     }
 }
 
+/* Once a story has begun: what only happened around then, and all but the first of a run of
+ * commands. */
+static bool is_detail(Report *report, const Event *event)
+{
+    const bool follows_command = report->after_command;
+    report->in_story |= event->story.known;
+    if (!event->story.known)
+        return report->in_story;
+    report->after_command = slice_equal(event->role, S("ran"));
+    return report->after_command && follows_command;
+}
+
+/* A narrow screen shows the date only when it changes. */
+static void add_event_time(Printer *printer, Report *report, Time time)
+{
+    TEXT_LOCAL(stamp, 32);
+    const int64_t day = time_seconds(time) / SECONDS_PER_DAY;
+    const bool same_day = on_screen(printer) && report->day.known && report->day.value == day;
+    report->day = time.known ? number(day) : NO_NUMBER;
+    if (time.known)
+        text_add_time(&stamp, time_at(time_seconds(time), 0));
+    else
+        text_add(&stamp, S("(no time)"));
+    text_format(&report->line, " %.*s",
+                SLICE_ARG(slice_skip(text_slice(&stamp), same_day ? DATE_BYTES : 0)));
+}
+
+static void write_events_heading(Printer *printer, Report *report, Time first)
+{
+    TEXT_LOCAL(remark, 64);
+    if (first.known && on_screen(printer)) {
+        report->day = number(time_seconds(first) / SECONDS_PER_DAY);
+        text_add(&remark, S(" from "));
+        text_add_time(&remark, first);
+        remark.size = strlen(" from ") + DATE_BYTES - 1;
+    }
+    text_add(&remark, S(": 'coldread timeline' has the rest\0"));
+    write_heading(printer, report->has_focus ? "What happened" : "Latest logins", remark.data);
+}
+
 static void put_event(Printer *printer, Report *report, const Event *event)
 {
     close_findings(printer, report);
-    /* On a screen, a story that has begun leaves no room for what only happened around then. */
-    report->in_story |= event->story.known;
-    if (report->in_story && !event->story.known && on_screen(printer))
+    if (on_screen(printer) && is_detail(report, event)) {
+        printer->clipped = true;
         return;
+    }
     if (report->events >= SCREEN_EVENTS_MAX && on_screen(printer)) {
         printer->clipped = true;
         report->events++;
         return;
     }
     if (report->events++ == 0)
-        write_heading(printer, report->has_focus ? "What happened" : "Latest logins",
-                      ": 'coldread timeline' has the rest");
+        write_events_heading(printer, report, event->time);
     if (event->story.known)
         text_format(&report->line, "#%d", (int)event->story.value);
     else
         text_add(&report->line, S("  "));
-    if (event->time.known)
-        add(printer, " ", "", &event_type, "time", event);
-    else
-        text_format(&report->line, " %-20s", "(no time)");
+    add_event_time(printer, report, event->time);
     text_format(&report->line, "  %-9.*s", SLICE_ARG(event->role.data ? event->role : event->kind));
     add(printer, "  ", "", &event_type, "summary", event);
     if (event->count.value > 1)
