@@ -50,7 +50,8 @@ def test_the_official_filesystem_server(root):
 def test_plausible_calls_find_data_that_is_named_relatively(root):
     harness.write(root, "data/hello.txt", "hello\n")
     report = trace(root, "--ro", "data", *scenes.FILESYSTEM[:-2], "data")
-    same(report.answers()[[call["tool"] for call in report["tool_calls"]].index("read_text_file")], "hello\n")
+    call = next(call for call in report["tool_calls"] if call["tool"] == "read_text_file")
+    same(call["response"]["result"]["content"][0]["text"], "hello\n")
 
 
 def test_an_import_from_a_writable_grant_is_no_write(root):
