@@ -33,15 +33,16 @@ MUSL_CC     := $(TARGET_CC)
 STRIP       := $(TOOL_PREFIX)strip
 MUSL        ?= $(OUT)/musl
 LIBC        := $(MUSL)/lib/libc.a
-CODE_FLAGS  := $(ARCH_FLAGS) -fPIE -fstack-protector-strong -ffunction-sections -fdata-sections \
-    -U_FORTIFY_SOURCE
+CODE_FLAGS  := $(ARCH_FLAGS) $(if $(IMAGE_BASE),-fno-pie,-fPIE) -fstack-protector-strong \
+    -ffunction-sections -fdata-sections -U_FORTIFY_SOURCE
 include toolchain/size.mk
 TARGET_FLAGS = -g $(CODE_FLAGS) $(OPTIMIZE) $(SIZE_FLAGS) -ffile-prefix-map=$(CURDIR)=. \
     -nostdinc -isystem $(MUSL)/include
 # Spelled out, because gcc's own -static-pie picks the wrong start files and links dynamically.
-LINK = $(TARGET_CC) $(ARCH_FLAGS) $(SIZE_LINK_FLAGS) $(OPTIMIZE_LINK) -nostdlib -pie -o $@ \
+LINK = $(TARGET_CC) $(ARCH_FLAGS) $(SIZE_LINK_FLAGS) $(OPTIMIZE_LINK) -nostdlib -o $@ \
+    $(if $(IMAGE_BASE),-no-pie $(MUSL)/lib/crt1.o,-pie $(MUSL)/lib/rcrt1.o) \
     -Wl,-static,--no-dynamic-linker,--gc-sections,-z,text,-z,relro,-z,now,-z,noexecstack \
-    $(MUSL)/lib/rcrt1.o $(MUSL)/lib/crti.o $(filter %.o,$^) -Wl,--start-group $(LIBC) \
+    $(MUSL)/lib/crti.o $(filter %.o,$^) -Wl,--start-group $(LIBC) \
     $(shell $(MUSL_CC) $(ARCH_FLAGS) -print-libgcc-file-name) -Wl,--end-group $(MUSL)/lib/crtn.o
 
 # A third of musl is mathematics, of which only printf and strtod need a little.
@@ -114,14 +115,14 @@ $(RIGS:%=$(OUT)/%): $(OUT)/%: $(OUT)/tests/e2e/%.o
 	@$(LINK)
 
 $(OUT)/coldread.debug: $(OBJECTS) $(LIBRARY_OBJECTS) $(LINK_STAMP)
-	@$(LINK)
+	@$(LINK) $(IMAGE_FLAGS)
 
-$(OUT)/coldread: $(OUT)/coldread.debug toolchain/check-binary.sh
+$(OUT)/coldread: $(OUT)/coldread.debug toolchain/check-binary.sh toolchain/pack/pack.sh
 ifeq ($(ARCH),sanitize)
 	@cp $< $@
 else
 	@toolchain/check-binary.sh $< $(OBJECTS) $(LIBRARY_OBJECTS)
-	@$(STRIP) --remove-section=.comment -o $@ $<
+	@toolchain/pack/pack.sh $(STRIP) $< $@
 endif
 	@echo "built $@"
 

@@ -50,9 +50,14 @@ SIZE_FLAGS      += -ffat-lto-objects $(if $(filter armv5,$(ARCH)),-mthumb)
 ifneq ($(filter x86_64 i686,$(ARCH)),)
 SIZE_FLAGS      += -malign-data=abi
 SIZE_LINK_FLAGS += -Wl,-z,pack-relative-relocs
+OUTLINER        := -Btoolchain/outline $(if $(filter x86_64,$(ARCH)),-ffixed-r11)
+$(OUT)/coldread.debug: toolchain/outline/as toolchain/outline/outline.awk
+$(OUT)/coldread.debug: export OUTLINE_AS = $(TOOL_PREFIX)as
+$(OUT)/coldread.debug: export OUTLINE_ARCH = $(ARCH)
+$(OUT)/coldread.debug: export OUTLINED = $(filter-out $(HOT),$(SOURCES))
 endif
-# Optimising the whole program takes ten seconds, so it is done for coldread alone, unless QUICK=1.
+# Optimising the whole program takes half a minute, so it is done for coldread alone, unless QUICK=1.
 WHOLE_PROGRAM   := $(if $(QUICK),,$(SMALLEST) $(SIZE_FLAGS) -flto-partition=one \
-    -ffile-prefix-map=$(CURDIR)=.)
+    $(OUTLINER) -ffile-prefix-map=$(CURDIR)=.)
 OPTIMIZE_LINK    = $(or $(and $(filter %/coldread.debug,$@),$(WHOLE_PROGRAM)),-fno-lto)
 endif

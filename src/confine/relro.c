@@ -1,4 +1,4 @@
-/* Makes the relocated tables, with their function pointers, read-only before main. That is the
+/* Makes the constant data and the relocated tables read-only before main. That is the
  * work of a dynamic linker, and musl leaves it undone in a static program. */
 #include <link.h>
 #include <sys/auxv.h>
@@ -12,10 +12,11 @@ __attribute__((constructor)) static void protect_relocated_data(void)
     const ElfW(Ehdr) *const header = (const void *)image;
     const ElfW(Phdr) *const segments = (const void *)(image + header->e_phoff);
     const size_t whole_pages = ~(getauxval(AT_PAGESZ) - 1);
-    for (size_t i = 0; header->e_type == ET_DYN && i < header->e_phnum; i++) {
+    const uintptr_t base = header->e_type == ET_DYN ? (uintptr_t)image : 0;
+    for (size_t i = 0; i < header->e_phnum; i++) {
         const size_t start = segments[i].p_vaddr & whole_pages;
         const size_t end = (segments[i].p_vaddr + segments[i].p_memsz) & whole_pages;
         if (segments[i].p_type == PT_GNU_RELRO)
-            mprotect(image + start, end - start, PROT_READ);
+            mprotect(image + (base + start - (uintptr_t)image), end - start, PROT_READ);
     }
 }

@@ -1,7 +1,9 @@
 """The build's own checks, each shown to fail on what it is there to catch."""
+import gzip
 import re
 import shutil
 import subprocess
+import zlib
 
 import generated_docs
 import harness
@@ -38,17 +40,67 @@ def test_only_the_probes_may_name_a_socket_or_exec_call(root):
 
 
 def test_the_relocated_tables_are_read_only_while_it_runs(root):
-    segments = subprocess.check_output(["readelf", "-lW", *harness.program()], text=True)
-    start, size = (int(word, 16) for word in re.search(r"RELRO +\S+ (\S+) \S+ \S+ (\S+)", segments).groups())
+    sections = subprocess.check_output(["readelf", "-SW", *harness.program()], text=True)
+    start, size = (int(word, 16) for word in re.search(r"rodata +\S+ +(\S+) \S+ (\S+)", sections).groups())
     write(root, "/etc/passwd")
     with subprocess.Popen([*harness.program(), "--root", root, "mcp", "--no-sandbox"], stdin=subprocess.PIPE,
                           stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, bufsize=0) as server:
         server.stdin.write(b'{"jsonrpc":"2.0","id":1,"method":"ping"}\n')
         server.stdout.readline()
         with open(f"/proc/{server.pid}/maps") as maps:
-            mapped = [(int(low, 16), int(high, 16), mode) for low, high, mode in
-                      re.findall(r"^(\w+)-(\w+) (...).*/coldread$", maps.read(), re.MULTILINE)]
-    same([mode for low, high, mode in mapped if low <= mapped[0][0] + start + size // 2 < high], ["r--"])
+            mapped = [(int(low, 16), int(high, 16), mode, name) for low, high, mode, name in
+                      re.findall(r"^(\w+)-(\w+) (...)\S* \S+ \S+ \S+ *(.*)", maps.read(), re.MULTILINE)]
+    base = min(low for low, _, _, name in mapped if name.endswith("/coldread"))
+    same({mode for low, high, mode, _ in mapped if low < base + start + size and base + start < high},
+         {"r--"})
+    same([mode for _, _, mode, name in mapped if "x" in mode and not name.startswith("[")], ["r-x"])
+
+
+def test_the_entry_point_inflates_every_kind_of_block(root):
+    source = write(root, "/a.c", f'''#include "{REPOSITORY}/toolchain/pack/unpack.c"
+        #pragma GCC visibility pop
+        #include <stdio.h>
+        uint8_t packed_start[1 << 20], rodata_start[1 << 20], data_start[1 << 20];
+        void start_libc(size_t *stack, size_t *dynamic) {{}}
+        int main(void) {{
+            fread(packed_start, 1, 1 << 20, stdin);
+            unpack_start_c(0, 0);
+            fwrite(rodata_start, 1, 1 << 20, stdout);
+            fwrite(data_start, 1, 1 << 20, stdout);
+        }}''')
+    subprocess.run(["gcc", "-O1", "-I", REPOSITORY / "build/upstream/musl", "-o", root / "a", source],
+                   check=True)
+    data = (REPOSITORY / "build" / harness.NATIVE / "coldread").read_bytes()[-300_000:] + bytes(999)
+    for level, strategy in ((0, 0), (9, zlib.Z_FIXED), (9, 0), (9, zlib.Z_HUFFMAN_ONLY)):
+        packer = zlib.compressobj(level, wbits=31, strategy=strategy)
+        members = packer.compress(data) + packer.flush() + gzip.compress(b"second")
+        unpacked = subprocess.check_output([root / "a"], input=members)
+        assert unpacked == data.ljust(1 << 20, b"\0") + b"second".ljust(1 << 20, b"\0"), (level, strategy)
+
+
+def outlined(root, source, *body):
+    functions = (f'\t.type\tf{i}, @function\nf{i}:\n\t.loc 1 1\n' + "".join(f"\t{line}\n" for line in body) +
+                 f"\t.size\tf{i}, .-f{i}\n" for i in range(9))
+    return subprocess.run(["awk", "-f", REPOSITORY / "toolchain/outline/outline.awk"], text=True,
+                          input=f'\t.file 1 "{source}"\n' + "".join(functions), capture_output=True,
+                          env={"PATH": "/usr/bin:/bin", "OUTLINED": "src/cold.c"})
+
+
+def test_the_outliner_moves_only_what_is_safe_and_cold(root):
+    load = "leaq\t512(%rsp), %rdi"
+    moved = outlined(root, "src/cold.c", load, "call\tg").stdout
+    same((moved.count("call\toutlined"), moved.count(load)), (9, 1))
+    assert moved.endswith(f"\tpopq\t%r11\n\t{load}\n\tpushq\t%r11\n\tjmp\tg\n")
+    same(outlined(root, "src/hot.c", load, "call\tg").stdout.count(load), 9)
+    same(outlined(root, "src/cold.c", load, "ret").stdout.count(load), 9)
+    assert "-ffixed-r11" in outlined(root, "src/cold.c", "incq\t%r11").stderr
+
+
+def test_no_signal_handler_can_interrupt_outlined_code(root):
+    handlers = re.compile(r"\bsigaction\(|\bsignal\(\w+, (?!SIG_IGN|SIG_DFL)")
+    assert handlers.search("signal(SIGALRM, wake);")
+    same([path.name for path in (REPOSITORY / "src").rglob("*.c")
+          if REPOSITORY / "src/lab" not in path.parents and handlers.search(path.read_text())], [])
 
 
 def test_the_layer_check_refuses_an_include_that_points_up(root):

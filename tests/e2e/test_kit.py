@@ -78,6 +78,21 @@ def test_the_i686_build_works_under_its_seccomp_filter(root):
     elsewhere.check_a_collection(reader_of(root, shipped("i686"), "--collect", root.parent / "store"))
 
 
+def test_each_build_is_an_ordinary_program_with_its_data_compressed(root):
+    for build in OLDEST:
+        done = subprocess.run(["readelf", "-alW", shipped(build)], capture_output=True, text=True)
+        same((build, done.stderr), (build, ""))
+        loads = re.findall(r"^  LOAD +\S+ \S+ \S+ (\S+) (\S+) (...)", done.stdout, re.MULTILINE)
+        same([(in_file == in_memory, mode) for in_file, in_memory, mode in loads],
+             [(True, "R E"), (False, "RW ")])
+        assert "GNU_RELRO" in done.stdout and re.search(r"\.rodata +NOBITS", done.stdout), build
+        copy = write(root, f"/tmp/{build}", shipped(build).read_bytes())
+        copy.chmod(0o755)
+    swept = reader_of(root, *harness.program())("sweep", "--format", "jsonl").stdout.decode()
+    same([swept.count(f'"{hint}"') > 0 for hint in ("program_in_temp_dir", "packed", "odd_elf")],
+         [True, False, False])
+
+
 def check_size(limit, *files):
     return subprocess.run([REPOSITORY / "toolchain/check-size.sh", str(limit), *files], capture_output=True,
                           text=True)
