@@ -19,7 +19,7 @@ typedef struct {
     HeldGaps gaps;
     size_t gaps_dropped;
     Text line;
-    size_t findings, events;
+    size_t findings, events, commands;
     size_t unshown[LEVEL_HIGH + 1];
     bool findings_closed, has_focus, in_story, after_command;
     Number day; /* Of the latest event. */
@@ -183,8 +183,7 @@ static void close_findings(Printer *printer, Report *report)
     }
 }
 
-/* Once a story has begun: what only happened around then, and all but the first of a run of
- * commands. */
+/* Once a story has begun: what only happened around then, and further commands that say little. */
 static bool is_detail(Report *report, const Event *event)
 {
     const bool follows_command = report->after_command;
@@ -192,7 +191,8 @@ static bool is_detail(Report *report, const Event *event)
     if (!event->story.known)
         return report->in_story;
     report->after_command = slice_equal(event->role, S("ran"));
-    return report->after_command && follows_command;
+    return report->after_command && report->commands++ &&
+           (follows_command || !hints_are_suspicious(event->hints));
 }
 
 /* A narrow screen shows the date only when it changes. */
