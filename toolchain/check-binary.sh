@@ -17,7 +17,8 @@ symbols=$(readelf --wide --syms "$binary" | awk '$4 == "FUNC" { print $8 }')
 
 echo "$segments" | grep -q 'INTERP' && fail "has an interpreter"
 echo "$dynamic" | grep -q 'NEEDED' && fail "needs a shared library"
-echo "$segments" | grep -q 'file type is DYN' || fail "is not position-independent"
+# For i686, see toolchain/i686.mk.
+readelf --file-header "$binary" | grep -Eq 'Type: *DYN|Machine: *Intel 80386' || fail "is not position-independent"
 echo "$segments" | grep -q 'GNU_RELRO' || fail "has no RELRO segment"
 echo "$segments" | grep 'GNU_STACK' | grep -q ' RW ' || fail "has an executable stack"
 echo "$symbols" | grep -qx '__stack_chk_fail' || fail "has no stack protector"

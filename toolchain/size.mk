@@ -10,7 +10,9 @@ SIZE_FLAGS      := -fno-asynchronous-unwind-tables -fno-unwind-tables -flto -fcf
 SIZE_LINK_FLAGS := -Wl,--build-id=none,--hash-style=gnu
 ifeq ($(ARCH),i686)
 # Slices come back in registers. No function that we call in the C library returns a struct.
-SIZE_FLAGS      += -freg-struct-return
+SIZE_FLAGS      += -freg-struct-return -mpreferred-stack-boundary=2 -fomit-frame-pointer
+# Unshuffled instructions repeat more often, which the outliner needs.
+OPTIMIZE        += $(if $(filter $(HOT),$< $@),,-fno-schedule-insns2)
 endif
 
 # x86 pays 40 bytes for each canary. Outside the parsers and decoders, it guards only byte arrays.
@@ -18,15 +20,12 @@ ifneq ($(filter x86_64 i686,$(ARCH)),)
 OPTIMIZE += $(if $(filter-out src/formats/%,$(filter src/%,$<)),-fstack-protector --param=ssp-buffer-size=4)
 endif
 
-# gcc's code is the smaller on x86_64 alone.
+# gcc's code is the smaller on x86.
 CLANG_TARGET_aarch64 := aarch64-linux-musl -fomit-frame-pointer
-CLANG_TARGET_i686    := i686-linux-musl -fomit-frame-pointer -mstack-alignment=4
 CLANG_TARGET_armv7   := armv7-linux-musleabihf -fomit-frame-pointer -mfpu=vfpv3-d16
 CLANG_TARGET_armv5   := armv5te-linux-musleabi -fomit-frame-pointer -mthumb
-# Moving repeated instructions into functions pays on ARM. On x86, it pays not to inline a function
-# that has one caller, since a small frame has short offsets.
+# Moving repeated instructions into functions pays. On x86, toolchain/outline does that.
 CLANG_LINK_aarch64   := -machine-outliner-reruns=2
-CLANG_LINK_i686      := -inline-threshold=-14800
 CLANG_LINK_armv7     := -machine-outliner-reruns=2
 CLANG_LINK_armv5     := -machine-outliner-reruns=2
 HAS_CLANG = $(shell command -v clang >/dev/null && command -v ld.lld >/dev/null && command -v llvm-nm)
