@@ -36,7 +36,7 @@ SECTIONS {
         KEEP(*(.init_array))
         HIDDEN(__init_array_end = .);
     }
-    .relro_padding (NOLOAD) : { . = ALIGN(CONSTANT(MAXPAGESIZE)); }
+    .padding (NOLOAD) : { . = ALIGN(CONSTANT(MAXPAGESIZE)); }
     . = DATA_SEGMENT_RELRO_END(0, .);
 
     .data : { HIDDEN(data_start = .); *(.data .data.*) } :data
