@@ -57,12 +57,15 @@ static bool advise_on_directory(Scan scan, Slice root, Text *advice)
 
 static void advise_on_file(Slice root, const char *type, Text *advice)
 {
-    if (slice_matches_any(slice_of(type), "gzip xz zstd lz4 bzip2"))
-        text_format(advice,
-                    "%.*s is compressed, and an archive is read in place. Run \"%s -dc '%.*s' > "
-                    "host.tar\", and give --root host.tar",
-                    SLICE_ARG(root), type, SLICE_ARG(root));
-    else if (slice_matches_any(slice_of(type), "tar zip 7z"))
+    if (slice_matches_any(slice_of(type), "gzip xz zstd lz4 bzip2")) {
+        /* The shell would empty an input that has the output's name. */
+        const char *const plain = slice_ends(root, S("host.tar")) ? "plain.tar" : "host.tar";
+        text_format(advice, "%.*s is compressed, and an archive is read in place. Run \"%s -dc < '",
+                    SLICE_ARG(root), type);
+        for (size_t i = 0; i < root.size; i++)
+            text_add(advice, root.data[i] == '\'' ? S("'\\''") : (Slice){root.data + i, 1});
+        text_format(advice, "' > %s\", and give --root %s", plain, plain);
+    } else if (slice_matches_any(slice_of(type), "tar zip 7z"))
         text_format(
             advice,
             "%.*s is an archive, but no tar that can be read. Unpack it, keeping its times, and "

@@ -23,7 +23,7 @@ def make_page(root, *options):
 
 
 def check_quiet(browser, page):
-    same([request["request"]["url"] for request in browser.seen("Network.requestWillBeSent")], [page.as_uri()])
+    same([sent["request"]["url"] for sent in browser.seen("Network.requestWillBeSent")], [page.as_uri()])
     for trouble in ("Runtime.exceptionThrown", "Log.entryAdded", "Page.javascriptDialogOpening"):
         same(browser.seen(trouble), [])
     same(browser.value("document.getElementById('unbuilt')"), None)
@@ -55,7 +55,8 @@ def check_drill(browser, root):
     assert drill.PASSWORD not in page.read_text()
     same(browser.value("document.querySelectorAll('circle').length"),
          len(ask(root, "triage").where(type="event", story=1)))
-    same(browser.value("[...document.querySelectorAll('rect.plain')].filter(r => r.getBBox().height).length"), 3)
+    same(browser.value("[...document.querySelectorAll('rect.plain')].filter(r => r.getBBox().height).length"),
+         3)
 
     same(browser.value(SHOWN), levels)
     type_into(browser, "input[type=checkbox]", "e.checked = false")

@@ -114,7 +114,7 @@ const steps = events => events.map((event, i) => make(`div.row.step.${levelOf(ev
 
 function addStories() {
   const events = ofType("event"), others = events.filter(event => !event.story);
-  const numbers = [...new Set([...events, ...findings].map(record => record.story))].filter(known).sort((a, b) => a - b);
+  const numbers = [...new Set(events.map(event => event.story))].filter(known).sort((a, b) => a - b);
   add(make("h2", "What happened"), note(events.length ?
     "These steps are a selection; 'coldread timeline' has the rest." : "No event is tied to a finding."));
   for (const number of numbers) {
