@@ -41,7 +41,7 @@ Status member_read(HostFile *file, uint64_t offset, char *buffer, size_t capacit
 Status member_seek(HostFile *file, bool to_hole, uint64_t *offset);
 
 /* Attaches to the tar that is open in `file`, and takes it over with OK. */
-Status archive_attach(Arena *arena, const HostFile *file, Host **host);
+Status archive_attach(Arena *arena, const HostFile *file, Host **attached);
 
 /* The node of a path, with the directories on the way. ERR_MALFORMED if it can have
  * none; without `add`, ERR_ABSENT if it has none. */
