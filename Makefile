@@ -6,6 +6,9 @@
 # make demo     plant the drill host and triage it
 # make image    build/coldread-image.tar, an OCI image of that binary; it honours ARCH
 # make drill    walk through an investigation of it; PATHS="/a /b" tries more paths
+# make lab-demo trace two MCP servers with coldread-lab
+# make bench    time it beside the native tools
+# make fuzz     run every fuzz target for five minutes
 # make test     every test; ONLY=word runs those with the word in their name
 # make test-slow  the tests under Podman, gVisor and ARM kernels
 # make lint     formatting, static analysis, warnings and layers
@@ -118,10 +121,13 @@ lint-checks: $(patsubst %,build/lint/%.ok,$(filter %.c,$(C_FILES))) $(CLIENTS)
 	cd build/clients && node_modules/.bin/eslint --max-warnings 0 .
 	toolchain/check-layers.sh src
 
+# At its own limit of 225,000 paths for each function, the analyzer takes most of CI's time.
+ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=10000
+
 build/lint/%.ok: % .clang-tidy toolchain/build.mk $(UNPACKED)
 	@mkdir -p $(@D)
 	@gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<
-	@clang-tidy --quiet $< -- $(LANGUAGE) >$@ 2>&1 || { grep -A2 error: $@ || cat $@; exit 1; }
+	@clang-tidy --quiet $< -- $(LANGUAGE) $(ANALYZER) >$@ 2>&1 || { grep -A2 error: $@ || cat $@; exit 1; }
 
 -include $(C_FILES:%=build/lint/%.ok.d)
 

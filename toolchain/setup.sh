@@ -1,6 +1,6 @@
 #!/bin/sh
 # Installs the Debian or Ubuntu packages that a make target needs and this machine lacks.
-# Usage: setup.sh demo|kit|test|test-slow|lint|bench|fuzz
+# Usage: setup.sh demo|lab-demo|kit|test|test-slow|lint|bench|fuzz
 set -eu
 
 # Each need is PROBE=PACKAGE. The probe is a command, or an absolute path or pattern.
@@ -13,6 +13,10 @@ kit_needs="$build_needs clang=clang ld.lld=lld llvm-nm=llvm
 case "${1:-}" in
 demo) needs="$build_needs python3=python3" ;;
 kit) needs=$kit_needs ;;
+lab-demo)
+    needs="$build_needs python3=python3 node=nodejs npm=npm bwrap=bubblewrap strace=strace
+        mitmdump=mitmproxy"
+    ;;
 bench)
     needs="$build_needs python3=python3 hyperfine=hyperfine /usr/bin/time=time debootstrap=debootstrap
         ps=procps ss=iproute2 journalctl=systemd unshare=util-linux mount=mount strace=strace
@@ -20,6 +24,7 @@ bench)
     ;;
 fuzz)
     needs="$build_needs python3=python3 /usr/include/stdio.h=libc6-dev clang=clang llvm-symbolizer=llvm
+        zstd=zstd lz4=lz4 /usr/share/zoneinfo/Europe/Berlin=tzdata
         /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-$(uname -m).a=libclang-rt-dev"
     ;;
 test | test-slow)
@@ -31,7 +36,7 @@ test | test-slow)
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
         ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata
         debootstrap=debootstrap rpm=rpm rpmbuild=rpm setcap=libcap2-bin chattr=e2fsprogs
-        mactime=sleuthkit bwrap=bubblewrap mitmdump=mitmproxy curl=curl jq=jq"
+        mactime=sleuthkit bwrap=bubblewrap mitmdump=mitmproxy curl=curl jq=jq openssl=openssl"
     [ "$1" = test ] || needs="$needs podman=podman runc=runc runsc=runsc qemu-system-arm=qemu-system-arm"
     ;;
 lint)
@@ -39,7 +44,7 @@ lint)
         clang-tidy=clang-tidy shellcheck=shellcheck /usr/bin/flake8=flake8 node=nodejs npm=npm"
     ;;
 *)
-    echo "usage: $0 demo|kit|test|test-slow|lint|bench|fuzz" >&2
+    echo "usage: $0 demo|lab-demo|kit|test|test-slow|lint|bench|fuzz" >&2
     exit 2
     ;;
 esac

@@ -11,14 +11,14 @@ SIZE_LINK_FLAGS := -Wl,--build-id=none,--hash-style=gnu
 ifeq ($(ARCH),i686)
 # Slices come back in registers. No function that we call in the C library returns a struct.
 SIZE_FLAGS      += -freg-struct-return -mpreferred-stack-boundary=2 -fomit-frame-pointer
+endif
+ifneq ($(filter x86_64 i686,$(ARCH)),)
 # Unshuffled instructions repeat more often, which the outliner needs.
-OPTIMIZE        += $(if $(filter $(HOT),$< $@),,-fno-schedule-insns2)
+OPTIMIZE += $(if $(filter $(HOT),$< $@),,-fno-schedule-insns2)
 endif
 
-# x86 pays 40 bytes for each canary. Outside the parsers and decoders, it guards only byte arrays.
-ifneq ($(filter x86_64 i686,$(ARCH)),)
+# A canary costs 40 bytes. Outside the parsers and decoders, it guards only byte arrays.
 OPTIMIZE += $(if $(filter-out src/formats/%,$(filter src/%,$<)),-fstack-protector --param=ssp-buffer-size=4)
-endif
 
 # gcc's code is the smaller on x86.
 CLANG_TARGET_aarch64 := aarch64-linux-musl -fomit-frame-pointer

@@ -68,7 +68,7 @@ def investigate(agent):
     print("\n## The investigation")
     found = show(agent, "Start with triage. Its findings are reasons to look, not verdicts. A gap says what "
                  "could not be read.", "triage", "level subject hints", "finding")
-    check("three findings are high", len(found.where(level="high")) == 3)
+    check("four findings are high", len(found.where(level="high")) == 4)
     found = show(agent, "What runs? A kernel thread has no executable, and this one has.", "list_processes",
                  "pid user name exe exe_deleted", suspicious_only=True)
     check("both planted processes, and no other",

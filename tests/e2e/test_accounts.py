@@ -49,7 +49,8 @@ def test_each_planted_account_is_found(root):
     wanted = {"backdoor-user": "second_root", "backdoor-system-user": "disguised_shell",
               "create-user": "login_without_home", "passwd-user": "hash_in_passwd",
               "password-change": "service_password", "sudoers": "wide_sudo"}
-    subjects = {plant(root, chance): wanted[technique] for technique, plant in PLANTS}
+    subjects = {plant(root, chance): wanted[technique] for technique, plant in PLANTS
+                if technique in wanted}
     found = suspects(root)
     same(set(found), set(subjects))
     assert all(hint in found[name] for name, hint in subjects.items()), found

@@ -43,6 +43,6 @@ lint-addon:
 	/usr/bin/flake8 src/lab/proxy
 
 lab-demo:
-	@toolchain/setup.sh test
+	@toolchain/setup.sh lab-demo
 	@$(MAKE) --silent all build/clients/installed
 	@python3 tests/lab/demo.py build/lab-demo
