@@ -124,6 +124,9 @@ static void judge_sudo(Scan *scan, const AccountFacts *facts, Account *account)
         account->sudo =
             (Slices){memcpy(texts, powers.texts, powers.count * sizeof *texts), powers.count};
     const SudoRule *const rule = powers.rule;
+    if (account->groups.count > NAMES_MAX - 4)
+        sink_gap(scan->sink, S("/etc/group"), ERR_LIMIT,
+                 "only %d groups of an account are matched to rules", NAMES_MAX - 4);
     if (powers.cut)
         sink_gap(scan->sink, S("/etc/sudoers"), ERR_LIMIT,
                  "an account's rules past %d, or groups past 64, are left out",
@@ -212,13 +215,14 @@ static void judge_shell(Scan scan, AccountFacts *facts, Account *account)
 /* Gives whether shadow lacks the entry that passwd points to. */
 static bool judge_password(const AccountFacts *facts, const PasswdEntry *entry, Account *account)
 {
-    const Password *const shadowed =
-        facts->shadow == OK ? map_find(&facts->passwords, entry->name) : NULL;
+    /* Shadow was asked only about the accounts that could be kept. */
+    const bool was_asked = facts->shadow == OK && users_find(&facts->users, entry->name);
+    const Password *const shadowed = was_asked ? map_find(&facts->passwords, entry->name) : NULL;
     const bool points = slice_equal(entry->password, S("x"));
     Password password = {0};
     if (!points)
         password.state = password_state(entry->password, &password.algorithm);
-    else if (facts->shadow == OK)
+    else if (was_asked)
         password = shadowed ? *shadowed : (Password){.state = PASSWORD_NONE};
     const bool usable = password.state == PASSWORD_SET;
     account->password =
@@ -237,7 +241,7 @@ static bool judge_password(const AccountFacts *facts, const PasswdEntry *entry, 
                   account->uid.value == 0 && age_is_news(&facts->age, password.changed)
                       ? HINT_root_password_changed
                       : HINT_password_changed);
-    return points && facts->shadow == OK && !shadowed;
+    return points && was_asked && !shadowed;
 }
 
 static void judge_home(Scan scan, const AccountFacts *facts, Account *account)

@@ -58,6 +58,7 @@ static Groups load_groups(Scan scan, Arena *keep)
     }
     if (!groups.known)
         lines_gap(&lines, ERR_MEMORY, "groups are left out: %s", status_message(ERR_MEMORY));
+    groups.known &= lines.stream.status == OK;
     lines_close(&lines);
     return groups;
 }

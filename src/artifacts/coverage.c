@@ -27,6 +27,7 @@ static void add_span(Periods *periods, Coverage *file, Span span)
     file->last_time = span.last_time;
     if (!file->area.data && arena_keep(&periods->arena, &span.origin))
         file->area = span.origin;
+    periods->out_of_room |= !file->area.data;
 }
 
 static bool put_record(Sink *sink, const RecordType *type, const void *record)
@@ -39,7 +40,7 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
         return true;
     Coverage *const file = find_file(periods, FIELD_VALUE(Slice, periods->source_field, record));
     if (!file)
-        periods->out_of_room |= type == &span_type;
+        periods->out_of_room |= type != &gap_type;
     else if (type == &span_type)
         add_span(periods, file, *(const Span *)record);
     else

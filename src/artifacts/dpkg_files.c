@@ -119,6 +119,8 @@ bool dpkg_files_read(Scan scan, PackageVisitor *visitor, const DpkgSettings *set
             dpkg_file_found(scan, visitor, settings, package, &file);
         }
     }
+    /* Only a whole list of sums tells what has none. */
+    const bool has_all_sums = has_sums && lines.stream.status == OK && lines.gap_count == 0;
     if (has_sums)
         lines_close(&lines);
     while (fits && conffiles.size) {
@@ -137,7 +139,7 @@ bool dpkg_files_read(Scan scan, PackageVisitor *visitor, const DpkgSettings *set
     for (Line line; lines_next(&lines, &line);) {
         /* Yocto's opkg adds the mode and a link's target. */
         ListedFile file = {.path = is_opkg ? slice_take_field(&line.text, '\t') : line.text,
-                           .seems_irregular = has_sums};
+                           .seems_irregular = has_all_sums};
         if (slice_starts(file.path, S("/"))) {
             sums_apply(&sums, &file);
             dpkg_file_found(scan, visitor, settings, package, &file);

@@ -71,10 +71,13 @@ static void note_peer(Findings *findings, const Connection *connection)
         Slice text = text_slice(&peer);
         if (!lead)
             continue;
-        if ((!lead->finding->peer.data ||
-             (talks && slice_starts(lead->finding->peer, S("listens")))) &&
-            arena_keep(&findings->arenas[lead->area], &text))
-            lead->finding->peer = text;
+        if (!lead->finding->peer.data ||
+            (talks && slice_starts(lead->finding->peer, S("listens")))) {
+            if (arena_keep(&findings->arenas[lead->area], &text))
+                lead->finding->peer = text;
+            else
+                arena_fell_short = true;
+        }
         if (talks && lead->level > LEVEL_LOW)
             thread_tie(findings, lead, THREAD_ADDRESS, address, true);
     }

@@ -69,6 +69,8 @@ static void visit_places(Scan scan, Slice user, Slice home, void *argument)
     survey->home = home;
     for (size_t i = 0; places_get(i, &place); i++) {
         Visit visit = {survey, &place, home.data ? user : place.user};
+        if (!home.data)
+            scan_next_step(&scan);
         survey->rules = place.rules;
         survey->keys = place.keys;
         for (Slice rest = place.patterns; rest.size && !scan.sink->enough;) {
@@ -93,8 +95,11 @@ void survey_all(Scan scan)
     survey.seen_arena = arena_split(&scan.arena, share < SEEN_BYTES_MAX ? share : SEEN_BYTES_MAX);
     survey_begin(&survey, &scan);
     visit_places(scan, NO_SLICE, NO_SLICE, &survey);
+    scan_next_step(&scan);
     users_each_home(scan, &survey.users, visit_places, &survey);
+    scan_next_step(&scan);
     survey_units(&survey, scan);
+    scan_next_step(&scan);
     survey_ssh(&survey, scan);
     survey_package_scripts(&survey, scan);
 }

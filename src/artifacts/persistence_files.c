@@ -26,6 +26,7 @@ static bool put_bare_entry(Sink *sink, Slice source, Slice user, Time mtime)
 static bool note_file(FileTracker *tracker, const SurveyedFile *file)
 {
     FileState *const state = MAP_PUT(&tracker->files, &tracker->arena, file->source, FileState);
+    arena_fell_short |= !state;
     /* Without the room to wait and see, an entry too many is better than a file too few. */
     if (!state)
         return put_bare_entry(tracker->next, file->source, file->user, file->mtime);

@@ -24,7 +24,7 @@ static Slice keep_result(Reading *r, Status status, const Text *result)
     if (status == ERR_DENIED || status == ERR_NOT_LINK ||
         !scan_check(&r->scan, text_slice(&r->path), status))
         return NO_SLICE;
-    return (Slice){arena_bytes(&r->scan.arena, result->size), result->size};
+    return (Slice){arena_split(&r->scan.arena, result->size).next, result->size};
 }
 
 static Slice read_file(Reading *r, const char *name, size_t size_max)

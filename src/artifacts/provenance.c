@@ -49,11 +49,14 @@ typedef struct {
     size_t count;
 } GapCounter;
 
-/* It never has enough: half an index would call the other half unpackaged. */
+/* Only a lack of time ends it: half an index would call the other half unpackaged. */
 static bool count_gap(Sink *sink, const RecordType *type, const void *record)
 {
     GapCounter *const counter = (GapCounter *)sink;
     counter->count++;
+    if (type == &gap_type &&
+        slice_equal(((const Gap *)record)->cause, slice_of(status_id(ERR_CANCELLED))))
+        return false;
     sink_put(counter->next, type, record);
     return true;
 }
@@ -171,8 +174,8 @@ static void load(Scan scan, PackageIndex *index)
     if (builder.is_full)
         sink_gap(scan.sink, S("/"), ERR_MEMORY, "only %zu packaged files could be indexed: %s",
                  index->count, status_message(ERR_MEMORY));
-    index->is_whole = gaps.count == 0;
-    if (gaps.count)
+    index->is_whole = gaps.count == 0 && scan_goes_on(&scan);
+    if (!index->is_whole)
         sink_gap(index->sink, S("/"), builder.is_full ? ERR_MEMORY : ERR_CUT,
                  "the package database was not read whole, so no file is called unpackaged");
 }

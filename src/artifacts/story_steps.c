@@ -66,6 +66,7 @@ static bool add_step(Teller *teller, Event event, Lead *lead, size_t room)
     TEXT_LOCAL(shortened, 2 * EVIDENCE_BYTES_MAX);
     event.summary = evidence_shorten(event.summary, &shortened);
     Event *const copy = record_copy(&teller->arena, &event_type, &event);
+    arena_fell_short |= !copy;
     if (copy)
         teller->steps[teller->step_count++] = (Step){copy, lead};
     return copy != NULL;
@@ -87,6 +88,7 @@ static void keep_if_later(WayIn *way, const Event *event)
         return;
     Arena storage = arena_over(way->storage, sizeof way->storage);
     way->event = record_copy(&storage, &event_type, event);
+    arena_fell_short |= !way->event;
 }
 
 static void note_login(Teller *teller, const Login *login, Event event)

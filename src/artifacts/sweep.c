@@ -200,6 +200,7 @@ size_t sweep_for_triage(Scan scan)
     add_places(&sweep, scan, LAYER_STORES, STORE);
     for (const MapEntry *root = sweep.judge.web_roots.first; root; root = root->next)
         add_place(&sweep, scan, root->key, WEB);
+    scan_next_step(&scan);
     users_each_home(scan, &sweep.judge.users, add_home, &sweep);
 
     for (Rank rank = STAGING; rank <= STORE; rank++) {
@@ -209,6 +210,7 @@ size_t sweep_for_triage(Scan scan)
         for (const MapEntry *place = sweep.places.first; place; place = place->next) {
             if (*(const Rank *)place->value != rank || scan.sink->enough)
                 continue;
+            scan_next_step(&scan);
             if (rank == STORE)
                 sink_gap(scan.sink, place->key, ERR_LIMIT,
                          "other systems' files, which triage leaves to 'coldread sweep'");

@@ -51,8 +51,10 @@ static bool add_to_list(UnitSettings *settings, const SettingSource *file, UnitS
 
 static bool keep_value(UnitSettings *settings, Slice value, Slice *kept)
 {
-    if (!arena_keep(&settings->arena, &value))
+    if (!arena_keep(&settings->arena, &value)) {
+        arena_fell_short = true;
         return false;
+    }
     *kept = value.size ? value : NO_SLICE;
     return true;
 }

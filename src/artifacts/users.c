@@ -35,6 +35,7 @@ Users users_load(Scan *scan)
     for (Line line; lines_next(&lines, &line);) {
         PasswdEntry entry;
         if (passwd_parse(line.text, &entry) == PASSWD_ENTRY && !keep_user(&users, &keep, entry)) {
+            arena_fell_short = true; /* The sink may be a quiet one. */
             lines_gap(&lines, ERR_MEMORY, "accounts from line %lld on are left out: %s",
                       (long long)line.number, status_message(ERR_MEMORY));
             break;
@@ -99,7 +100,8 @@ void users_each_home(Scan scan, const Users *users, HomeVisit visit, void *argum
 {
     Homes homes = {users, visit, argument,
                    .seen_arena = arena_split(&scan.arena, arena_room(&scan.arena) / 4)};
-    for (const MapEntry *entry = users->by_name.first; entry; entry = entry->next) {
+    for (const MapEntry *entry = users->by_name.first; entry && scan_goes_on(&scan);
+         entry = entry->next) {
         const PasswdEntry *const user = entry->value;
         offer_home(scan, user->name, user->home, &homes);
     }

@@ -29,7 +29,7 @@ static Status keep_file(Host *host, Arena *arena, Slice path, size_t size_max, S
         return ERR_MEMORY;
     const Status status = host_read_file(host, path, 0, &contents);
     if (status == OK)
-        *kept = (Slice){arena_bytes(arena, contents.size), contents.size};
+        *kept = (Slice){arena_split(arena, contents.size).next, contents.size};
     return status;
 }
 

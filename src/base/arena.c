@@ -2,6 +2,15 @@
 
 enum { ALIGNMENT = 8 };
 
+bool arena_fell_short;
+static const char *watched_end;
+
+void arena_watch(const Arena *arena)
+{
+    watched_end = arena->end;
+    arena_fell_short = false;
+}
+
 Arena arena_over(void *memory, size_t size)
 {
     return (Arena){memory, (char *)memory + size};
@@ -14,8 +23,10 @@ size_t arena_room(const Arena *arena)
 
 char *arena_bytes(Arena *arena, size_t size)
 {
-    if (size > arena_room(arena))
+    if (size > arena_room(arena)) {
+        arena_fell_short |= arena->end == watched_end;
         return NULL;
+    }
     char *const bytes = arena->next;
     arena->next += size;
     return bytes;

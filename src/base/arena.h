@@ -15,6 +15,12 @@ typedef struct {
 #define KIB ((size_t)1024)
 #define MIB (1024 * KIB)
 
+/* Whether something was lost for lack of room, and no gap has told of it yet; tool_run does so at
+ * the end. Any refusal by the watched arena, or a copy of it, sets this. A part that was split off
+ * is often meant to fill, so its owner decides. */
+extern bool arena_fell_short;
+void arena_watch(const Arena *arena);
+
 Arena arena_over(void *memory, size_t size);
 size_t arena_room(const Arena *arena);
 

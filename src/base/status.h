@@ -30,6 +30,7 @@
     X(ERR_CHANGED, "changed", "replaced while it was being opened") \
     X(ERR_TOO_DEEP, "limit", "the path is longer or deeper than the limit") \
     X(ERR_LIMIT, "limit", "larger than the limit") \
+    X(ERR_HOLLOW, "limit", "a sparse file with more than 16 GiB of holes") \
     X(ERR_MEMORY, "memory", "the arena is full; run again with a larger --memory") \
     X(ERR_DESCRIPTORS, "limit", "too many open files; raise the limit (ulimit -n)") \
     X(ERR_CUT, "cut_short", "cut short") \

@@ -6,6 +6,7 @@
 #include "artifacts/identity.h"
 #include "evidence/wire.h"
 #include "host/clock.h"
+#include "host/random_access.h"
 #include "output/escape.h"
 
 RECORD_DEFINE(Evidence, EVIDENCE_FIELDS, evidence_type, .name = "evidence",
@@ -53,6 +54,10 @@ void collection_begin(Collection *collection, Scan scan, const Store *store, Sli
 
 static Status keep(Collection *collection, Exhibit exhibit)
 {
+    if (host_is_hollow(&exhibit.file)) {
+        host_close(&exhibit.file);
+        return ERR_HOLLOW;
+    }
     if (collection->count == COLLECTION_FILES_MAX ||
         !arena_keep(&collection->room, &exhibit.path) ||
         !arena_keep(&collection->room, &exhibit.resolved_path)) {

@@ -31,8 +31,11 @@ size_t input_take(DecoderInput *input, void *buffer, size_t size)
 
 bool input_skip_padding(DecoderInput *input)
 {
-    while (input_fill(input) && input->rest.data[0] == '\0')
+    while (input_fill(input) && input->rest.data[0] == '\0') {
         input->rest = slice_skip(input->rest, 1);
+        if (input->rest.size == 0)
+            stream_skip_hole(&input->stream);
+    }
     return input->rest.size > 0;
 }
 

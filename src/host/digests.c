@@ -1,6 +1,7 @@
 /* A file's digest and type, which a snapshot holds in place of its bytes. */
 #include "host/door.h"
 #include "host/facts.h"
+#include "host/random_access.h"
 
 enum { DIGEST_CHUNK_BYTES = 128 * 1024, DETAIL_BYTES = 512 };
 
@@ -8,7 +9,7 @@ Status door_digest(HostFile *file, Arena scratch, bool is_credential, Text *answ
 {
     TEXT_LOCAL(detail, DETAIL_BYTES);
     char *const chunk = arena_bytes(&scratch, DIGEST_CHUNK_BYTES);
-    Status status = chunk ? OK : ERR_MEMORY;
+    Status status = !chunk ? ERR_MEMORY : host_is_hollow(file) ? ERR_HOLLOW : OK;
     Content content = {0};
     uint8_t digest[SHA256_BYTES];
     Sha256 hash;

@@ -34,6 +34,8 @@ static bool have_input(Gzip *gzip)
             z->avail_in--;
         if (z->avail_in)
             return true;
+        if (gzip->between_members)
+            stream_skip_hole(&gzip->input);
         z->next_in = (const Bytef *)gzip->buffer;
         z->avail_in = (uInt)stream_read(&gzip->input, gzip->buffer, INPUT_BYTES);
         if (z->avail_in == 0)

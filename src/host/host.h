@@ -46,6 +46,7 @@ enum { PATH_DEPTH_MAX = 128, PATH_LINKS_MAX = 40 };
 typedef struct Pulse Pulse;
 struct Pulse {
     bool (*beat)(Pulse *pulse);
+    void (*next_step)(Pulse *pulse); /* May be NULL; see scan_next_step. */
 };
 
 typedef struct {
@@ -65,6 +66,9 @@ typedef struct {
         uint64_t from, to, stored_at; /* The last is 0 in a hole. */
     } extent;
 } HostFile;
+
+/* Calls that the disk or the kernel failed, and that no gap has answered for yet; see tool_run. */
+extern size_t host_failures;
 
 /* `root` is a directory or a tar on this machine; ERR_NOT_DIRECTORY for anything else. With
  * `enter_mounts`, no file system is skipped. */

@@ -120,6 +120,8 @@ static void skip_nul_run(Lines *lines)
         }
         while (lines->start < lines->end && lines->buffer[lines->start] == '\0')
             lines->start++;
+        if (lines->start == lines->end)
+            lines->buffer_offset += (int64_t)stream_skip_hole(&lines->stream);
     } while (lines->start == lines->end && refill(lines));
     lines->in_long_line = false;
     if (!(lines->flags & LINES_OF_BINARY))

@@ -99,12 +99,11 @@ bool scan_listing(Scan *scan, Slice directory, unsigned flags, Listing *listing)
 
 bool listing_next(Listing *listing, Entry *entry)
 {
-    Pulse *const pulse = listing->scan.host->pulse;
-    if (pulse && !pulse->beat(pulse))
+    if (!scan_goes_on(&listing->scan))
         return false;
     while (listing->next == listing->count && listing->is_open)
         read_run(listing);
-    if (listing->next == listing->count || listing->scan.sink->enough)
+    if (listing->next == listing->count)
         return false;
     const KernelEntry *const found = listing->entries[listing->next++];
     listing->path.size = listing->directory_size;

@@ -29,3 +29,17 @@ Status host_next_data(HostFile *file, uint64_t offset, uint64_t *data)
     const Backend *const backend = backend_of(file);
     return backend->seek ? backend->seek(file, false, data) : ERR_UNSUPPORTED;
 }
+
+bool host_is_hollow(HostFile *file)
+{
+    const uint64_t size = file->info.size;
+    uint64_t holes = 0;
+    for (uint64_t at = 0, data = 0; size > HOLES_BYTES_MAX && at < size;) {
+        const Status status = host_next_data(file, at, &data);
+        holes += (status == ERR_ABSENT ? size : data) - at;
+        at = data;
+        if (status != OK || backend_of(file)->seek(file, true, &at) != OK || at <= data)
+            break;
+    }
+    return holes > HOLES_BYTES_MAX;
+}

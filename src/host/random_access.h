@@ -12,3 +12,8 @@ Status host_read_at(HostFile *file, uint64_t offset, char *buffer, size_t capaci
  * ERR_UNSUPPORTED, with `*data` set to `offset`, if the kernel cannot tell. Some file systems
  * call every byte data, so a caller still bounds what it reads. */
 Status host_next_data(HostFile *file, uint64_t offset, uint64_t *data);
+
+/* Whether more than HOLES_BYTES_MAX of it are holes, which cost nothing to make and long to read.
+ */
+#define HOLES_BYTES_MAX (UINT64_C(16) << 30)
+bool host_is_hollow(HostFile *file);

@@ -29,6 +29,7 @@ bool scan_check(const Scan *scan, Slice path, Status status)
     const Slice resolved = host_resolved(scan->host);
     const bool linked = status == ERR_BROKEN_LINK || status == ERR_CREDENTIAL;
     report_flaw(scan);
+    arena_fell_short |= status == ERR_MEMORY; /* The sink may be a quiet one. */
     if (status == OK || status == ERR_ABSENT)
         return status == OK;
     if (status == ERR_DENIED)
@@ -40,6 +41,19 @@ bool scan_check(const Scan *scan, Slice path, Status status)
         sink_gap(scan->sink, status == ERR_MOUNT || status == ERR_MOUNT_UNSEEN ? resolved : path,
                  status, "%s", status_message(status));
     return false;
+}
+
+bool scan_goes_on(const Scan *scan)
+{
+    Pulse *const pulse = scan->host->pulse;
+    return (!pulse || pulse->beat(pulse)) && !scan->sink->enough;
+}
+
+void scan_next_step(const Scan *scan)
+{
+    Pulse *const pulse = scan->host->pulse;
+    if (pulse && pulse->next_step)
+        pulse->next_step(pulse);
 }
 
 Slice scan_read_file(Scan *scan, Slice path, size_t size_max)
@@ -55,7 +69,7 @@ Slice scan_read_file(Scan *scan, Slice path, size_t size_max)
     }
     if (!scan_check(scan, path, status))
         return NO_SLICE;
-    return (Slice){arena_bytes(&scan->arena, contents.size), contents.size};
+    return (Slice){arena_split(&scan->arena, contents.size).next, contents.size};
 }
 
 bool scan_stat(const Scan *scan, Slice path, unsigned flags, FileInfo *info)

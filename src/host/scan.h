@@ -24,6 +24,12 @@ typedef struct {
  * most places are looked at on the chance. Returns whether `status` is OK. */
 bool scan_check(const Scan *scan, Slice path, Status status);
 
+/* For a loop that may neither read nor list: whether the sink wants more, and there is time. */
+bool scan_goes_on(const Scan *scan);
+
+/* What follows does not depend on what came before, and gets time of its own if that ran out. */
+void scan_next_step(const Scan *scan);
+
 /* The whole of a small file, in the scan's arena. Unknown, after scan_check, on failure. */
 Slice scan_read_file(Scan *scan, Slice path, size_t size_max);
 

@@ -1,5 +1,7 @@
 #include "host/stream.h"
 
+#include "host/random_access.h"
+
 /* Kernel files claim no size, or one page. */
 enum { UNTRUSTED_SIZE_MAX = 64 * 1024 };
 
@@ -45,6 +47,16 @@ size_t stream_read(Stream *stream, char *buffer, size_t capacity)
     if (stream->decoder)
         return read_decoded(stream, buffer, capacity);
     return read_file(stream, buffer, capacity);
+}
+
+uint64_t stream_skip_hole(Stream *stream)
+{
+    HostFile *const file = &stream->file;
+    const uint64_t start = file->offset;
+    if (!stream->decoder && !stream->peeked.size && start < file->info.size &&
+        host_next_data(file, start, &file->offset) == ERR_ABSENT)
+        file->offset = file->info.size;
+    return file->offset - start;
 }
 
 static bool peek(Stream *stream, Arena *arena)

@@ -33,6 +33,9 @@ Status stream_open(Stream *stream, Arena *arena, const HostFile *file, bool deco
 /* `capacity` is at least 4. Zero at the end, where `status` says whether it was clean. */
 size_t stream_read(Stream *stream, char *buffer, size_t capacity);
 
+/* Passes over a hole that comes next in a file that is not decoded, and gives its size. */
+uint64_t stream_skip_hole(Stream *stream);
+
 /* Each takes a copy of the stream so far as its input. NULL when the arena is full. */
 Decoder *gzip_decoder(Arena *arena, const Stream *input);
 Decoder *xz_decoder(Arena *arena, const Stream *input);

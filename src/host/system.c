@@ -9,8 +9,12 @@
 #include <sys/sysmacros.h>
 #include <unistd.h>
 
+size_t host_failures;
+
 Status status_from_errno(int error)
 {
+    host_failures +=
+        error == EIO || error == EUCLEAN || error == ESTALE || error == ENOMEM || error == EMFILE;
     switch (error) {
     case ENOENT:
     case ENOTDIR:

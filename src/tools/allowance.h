@@ -7,9 +7,10 @@ typedef struct {
     Pulse pulse;
     Pulse *outer; /* The front's, or NULL. */
     Host *host;
-    int64_t end, part_end, floor; /* In milliseconds. */
+    int64_t end, part_end, step_end, floor; /* In milliseconds. */
     size_t parts_left;
-    bool ran_out; /* In the current part. Its reads fail and its listings end. */
+    bool ran_out; /* In the current step. Its reads fail and its listings end. */
+    bool was_cut; /* In any step of the current part. */
 } Allowance;
 
 /* Takes over the host's pulse, until allowance_end. */

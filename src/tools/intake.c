@@ -19,9 +19,6 @@ static bool put_out(Intake *intake, const RecordType *type, const void *record)
 
 static bool put_gap(Intake *intake, AreaTally *tally, const Gap *gap)
 {
-    /* Every read fails from then on, and intake_close_area tells of them all. */
-    if (intake->allowance.ran_out)
-        return false;
     sink_put(&intake->periods.sink, &gap_type, gap);
     tally->gaps++;
     tally->no_source |= slice_equal(gap->cause, slice_of(status_id(ERR_NO_SOURCE)));
@@ -33,6 +30,10 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
 {
     AreaTally *const tally = (AreaTally *)sink;
     Intake *const intake = tally->intake;
+    /* Every read fails from then on, so what is said rests on half the facts. A summary only
+     * counts what was seen. intake_close_area tells of the rest. */
+    if (intake->allowance.ran_out && type != &login_summary_type && type != &identity_type)
+        return intake->allowance.step_end < intake->allowance.part_end;
     if (type == &gap_type)
         return put_gap(intake, tally, record);
     if (type == &span_type || type == &login_type || type == &command_type)
@@ -102,16 +103,21 @@ Scan intake_open_area(Intake *intake, const char *name, const char *subject)
     return scan;
 }
 
-void intake_close_area(Intake *intake, bool optional)
+void intake_tell_of_cut(Intake *intake, AreaTally *tally)
 {
-    AreaTally *const tally = &intake->tallies[intake->area_count - 1];
-    if (intake->allowance.ran_out) {
+    if (intake->allowance.was_cut) {
         tally->gaps++;
         sink_gap(intake->scan.sink, S("/"), ERR_LIMIT,
-                 "time ran out for the area '%s' after %zu records, and the rest of it was "
+                 "time ran out for the area '%s' after %zu records, and some of it was "
                  "skipped; give it longer with --seconds",
                  tally->name, tally->records);
     }
+}
+
+void intake_close_area(Intake *intake, bool optional)
+{
+    AreaTally *const tally = &intake->tallies[intake->area_count - 1];
+    intake_tell_of_cut(intake, tally);
     intake->area_count -= optional && tally->records == 0 && tally->gaps == 0;
     intake->listeners[0] = intake->listeners[1] = NULL;
 }

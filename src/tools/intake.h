@@ -44,4 +44,7 @@ void intake_end(Intake *intake);
 Scan intake_open_area(Intake *intake, const char *name, const char *subject);
 void intake_close_area(Intake *intake, bool optional);
 
+/* For an area that shares its pass with the next. */
+void intake_tell_of_cut(Intake *intake, AreaTally *tally);
+
 void intake_send_coverage(const Intake *intake);

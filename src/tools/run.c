@@ -26,6 +26,10 @@ static bool put_unless_repeated(Sink *sink, const RecordType *type, const void *
         return true;
     if (type == &gap_type) {
         const Gap *const gap = record;
+        if (slice_matches_any(gap->cause, "memory limit"))
+            arena_fell_short = false;
+        if (slice_matches_any(gap->cause, "io_error limit"))
+            host_failures = 0;
         const uint64_t identity[] = {map_hash(gap->source), map_hash(gap->reason)};
         if (!map_first_sight(&filter->seen, &filter->arena, KEY_OF(identity)))
             return true;
@@ -42,6 +46,18 @@ void tool_say_atimes(const Host *host)
                 host_atimes_at_risk(host));
     if (host_atimes_at_risk(host))
         say(text_slice(&note));
+}
+
+/* Many a look is on the chance, and leaves a field unknown if it fails. This answers for them all.
+ */
+static void tell_of_the_untold(Sink *sink)
+{
+    if (host_failures)
+        sink_gap(sink, S("/"), ERR_IO, "details may be missing, since the system failed %zu calls",
+                 host_failures);
+    if (arena_fell_short)
+        sink_gap(sink, S("/"), ERR_MEMORY, "details may be missing or repeated: %s",
+                 status_message(ERR_MEMORY));
 }
 
 Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *error)
@@ -68,7 +84,10 @@ Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *erro
 
     if (scan.host)
         tool_put_caveats(scan.host, &gaps.sink);
+    arena_watch(&scan.arena);
     const Outcome outcome = tool->run(scan, request, error);
     window_filter_end(&in_window, tool->subject);
+    if (error->size == 0)
+        tell_of_the_untold(&gaps.sink);
     return outcome;
 }

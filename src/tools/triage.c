@@ -60,8 +60,12 @@ static void read_host(Scan scan, Triage *triage)
 static void read_running(Scan scan, Triage *triage)
 {
     Intake *const intake = &triage->intake;
-    scan.sink = &intake->tallies[intake->area_count - 1].sink;
+    AreaTally *const processes = &intake->tallies[intake->area_count - 1];
+    /* All areas share the index, so it has this part's time, and the pass has the next one's. */
+    provenance_is_available(&scan);
+    scan.sink = &processes->sink;
     running_scan(scan, intake_open_area(intake, "connections", "sockets").sink);
+    intake_tell_of_cut(intake, processes);
 }
 
 static void read_persistence(Scan scan, Triage *triage)
@@ -166,7 +170,7 @@ static void read_logins(Scan scan, Triage *triage)
                                       intake->disagreements});
     window_filter_end(&in_window, "logins");
     /* A log that was not read to its end would seem to lack what the others have. */
-    if (!intake->allowance.ran_out)
+    if (!intake->allowance.was_cut)
         disagreements_end(intake->disagreements, scan.arena);
     intake->sink.enough = intake->scan.sink->enough;
     login_summary_end(&summarizer, &intake->sink);

@@ -215,7 +215,7 @@ def test_waiting_for_the_lock_reports_progress_and_can_be_cancelled(root):
 
 def test_a_slow_copy_whose_client_goes_leaves_nothing(root):
     with write(root, "/huge").open("wb") as file:
-        file.truncate(1 << 36)
+        file.truncate(16 << 30)
     with serve(root, "--call-seconds", "1") as agent:
         approve(agent, {"case_id": "IR-7", "paths": ["/huge"]})
         same(agent.reply()["result"]["structuredContent"]["records"], [])

@@ -94,7 +94,7 @@ def test_a_record_larger_than_a_page_is_cut_with_a_gap(root):
 
 
 def test_a_slow_call_reports_progress_and_returns_a_cursor(root):
-    sparse(root, 1 << 40)
+    sparse(root, 16 << 30)
     with Agent(root, "--call-seconds", "2") as agent:
         arguments = {"path": "/huge"}
         for token in ("first", 2):
@@ -110,7 +110,7 @@ def test_a_slow_call_reports_progress_and_returns_a_cursor(root):
 
 
 def test_a_cancelled_call_says_no_more(root):
-    sparse(root, 1 << 40)
+    sparse(root, 16 << 30)
     write(root, "/a", "text\n")
     with Agent(root) as agent:
         slow, queued = (agent.message("tools/call", name="file_info", arguments={"path": "/huge"})
