@@ -58,11 +58,11 @@ void scan_next_step(const Scan *scan)
 
 Slice scan_read_file(Scan *scan, Slice path, size_t size_max)
 {
-    Arena scratch = scan->arena;
-    Text contents;
-    const Status status = text_reserve(&contents, &scratch, size_max)
-                              ? host_read_file(scan->host, path, 0, &contents)
-                              : ERR_MEMORY;
+    const size_t room = arena_room(&scan->arena);
+    Text contents = {.data = scan->arena.next, .capacity = room < size_max ? room : size_max};
+    Status status = host_read_file(scan->host, path, 0, &contents);
+    if (status == ERR_LIMIT && room < size_max)
+        status = ERR_MEMORY;
     if (status == ERR_LIMIT) {
         sink_gap(scan->sink, path, status, "larger than %zu bytes, so it was not read", size_max);
         return NO_SLICE;
