@@ -36,6 +36,8 @@ class Skip(Exception):
 
 
 def program(build=NATIVE, name="coldread"):
+    if os.environ.get("MEASURED") and (measured := REPOSITORY / os.environ["MEASURED"] / name).exists():
+        return [str(measured)]  # Under `make coverage`.
     emulator = [] if build in (NATIVE, "sanitize") else [shutil.which(EMULATORS[build])]
     return emulator + [str(REPOSITORY / "build" / build / name)]
 
