@@ -75,9 +75,11 @@ def withstand(root, name, full, seconds):
     wanted = known | set(added)
     false = [f for f in answer.where(type="finding") if f["subject"] in subjects(answer) - wanted]
     lost = wanted - subjects(answer)
-    # On a slow machine, a flood of jobs or homes may cost findings of persistence, if that is said.
+    # On a slow machine, a flood of jobs or homes may cost findings in an area that says it was cut.
     if full and not name.startswith("endless") and any("persistence' after" in reason for reason in reasons):
         lost -= set(before.where(area="persistence").column("subject")) | {"/etc/cron.d/z"}
+    if full and name == "accounts_with_homes" and any("files' after" in reason for reason in reasons):
+        lost -= set(before.where(area="sweep").column("subject"))
     assert not lost and not false, (lost, false[:3], reasons[:20])
     return took, reasons
 

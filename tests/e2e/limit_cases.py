@@ -478,7 +478,7 @@ def left_off_the_page(root, command):
 def processes_on_the_page(root, n):
     proc = Proc(root)
     for pid in range(n):
-        proc.process(pid + 3, "kworker", ppid=2)
+        proc.process(pid + 3, "p", "/bin/p")
     return left_off_the_page(root, "processes")
 
 
