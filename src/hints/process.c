@@ -42,6 +42,18 @@ static bool imitates_kernel_thread(const ProcessFacts *facts)
            slice_matches_any(facts->name, kernel_thread_names);
 }
 
+Slice process_script(Slice exe, Argv cmdline)
+{
+    const ProgramKind kind = program_find(path_name(exe))->kind;
+    slice_take_field(&cmdline, '\0');
+    while (cmdline.size && (kind == PROGRAM_SHELL || kind == PROGRAM_INTERPRETER)) {
+        const Slice argument = slice_take_field(&cmdline, '\0');
+        if (!slice_starts(argument, S("-")))
+            return argument;
+    }
+    return NO_SLICE;
+}
+
 Hints process_hints(const ProcessFacts *facts)
 {
     Hints hints = {0};
@@ -52,6 +64,8 @@ Hints process_hints(const ProcessFacts *facts)
     const bool upgraded = facts->exe_replaced && !staged && !hidden;
     if (staged)
         hints_add(&hints, HINT_exe_in_temp_dir);
+    else if (place_is_staging(process_script(facts->exe, facts->cmdline)))
+        hints_add(&hints, HINT_runs_from_temp_dir);
     if (hidden && !facts->exe_packaged)
         hints_add(&hints, HINT_exe_in_hidden_dir);
     if (memfd)

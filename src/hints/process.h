@@ -15,6 +15,9 @@ typedef struct {
 /* Those that need nothing but these facts. */
 Hints process_hints(const ProcessFacts *facts);
 
+/* The first operand of a shell or an interpreter; unknown for any other program. */
+Slice process_script(Slice exe, Argv cmdline);
+
 /* Whether its standard descriptors are worth looking at. */
 bool process_is_shell(Slice name, Slice exe);
 

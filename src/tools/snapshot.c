@@ -3,7 +3,7 @@
 #include "artifacts/processes.h"
 #include "base/map.h"
 #include "base/path.h"
-#include "hints/programs.h"
+#include "hints/process.h"
 #include "host/recording.h"
 #include "tools/collect.h"
 
@@ -65,17 +65,11 @@ static void add_flagged(Flagged *flagged, Slice key)
 /* Where the executable is a shell or an interpreter, the payload is its first operand. */
 static void add_script(Flagged *flagged, const Process *process)
 {
-    const ProgramKind kind = program_find(path_name(process->exe))->kind;
-    Slice rest = process->cmdline;
-    Slice script;
-    slice_take_field(&rest, '\0');
-    do
-        script = slice_take_field(&rest, '\0');
-    while (slice_starts(script, S("-")));
+    Slice script = process_script(process->exe, process->cmdline);
     TEXT_LOCAL(path, PATH_BYTES_MAX);
     if (script.size && !slice_starts(script, S("/")))
         script = path_join(&path, process->cwd, script);
-    if ((kind == PROGRAM_SHELL || kind == PROGRAM_INTERPRETER) && slice_starts(script, S("/")))
+    if (slice_starts(script, S("/")))
         add_flagged(flagged, script);
 }
 

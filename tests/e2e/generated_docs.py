@@ -25,7 +25,7 @@ def coverage():
     def listed(ids):
         return ", ".join(f"`{name}` ({hints[name]['level']})" for name in ids)
     by_name = "".join(f"| {name} | {listed(ids.split())} |\n" for name, ids in techniques.HINTS.items())
-    by_attack = "".join(f"| {attack} | {listed(name for name in hints if hints[name]['attack'] == attack)} |\n"
+    by_attack = "".join(f"| {attack} | {listed(n for n in hints if hints[n]['attack'] == attack)} |\n"
                         for attack in sorted({hint["attack"] for hint in hints.values()}))
     path = harness.REPOSITORY / "docs/coverage.md"
     return path, (f"{path.read_text().split('## By technique')[0]}## By technique\n\n"

@@ -111,3 +111,12 @@ def test_the_next_command_is_safe_to_paste(root):
     hints = ask(None, "hints")
     same(set(finding["attack"]), {hints.one(id=hint)["attack"] for hint in finding["hints"]})
     same(finding["benign"], hints.one(id="runs_download")["benign"])
+
+
+def test_a_running_script_joins_its_staged_file(root):
+    write(root, "/dev/shm/job.sh", "#!/bin/sh\nexit\n", mode=0o755)
+    proc = Proc(root, BOOT)
+    proc.process(50, "sh", "/usr/bin/dash", ["/bin/sh", "-e", "/dev/shm/job.sh"])
+    proc.process(51, "sh", "/usr/bin/dash", ["/bin/sh", "/opt/job.sh", "/tmp/input"])
+    proc.process(52, "less", "/usr/bin/less", ["less", "/tmp/notes"])
+    same(stories(root), {1: {"pid 50 sh", "/dev/shm/job.sh"}})
