@@ -10,7 +10,7 @@
 # make bench    time it beside the native tools
 # make fuzz     run every fuzz target for five minutes
 # make test     every test; ONLY=word runs those with the word in their name
-# make test-slow  the tests under Podman, gVisor and ARM kernels
+# make test-slow  the kit, Podman, gVisor, ARM kernels, every fault and the hostile host in full
 # make lint     formatting, static analysis, warnings and layers
 # make docs     rewrite the generated parts of the docs
 
@@ -84,15 +84,15 @@ test:
 	@toolchain/unpack-package.sh build/journal-remote systemd-journal-remote libmicrohttpd systemd
 	@toolchain/unpack-package.sh build/auditd auditd libauparse
 	@toolchain/unpack-package.sh build/sshd openssh-server libwrap
-	@$(MAKE) --silent $(CLIENTS) $(TEST_FIXTURES) shipped-i686 shipped-armv5 \
+	@$(MAKE) --silent $(CLIENTS) $(TEST_FIXTURES) \
 	    $(addprefix tested-,x86_64 aarch64 armv7 sanitize)
-	@$(MAKE) kit-files
 	@python3 tests/run.py $(ONLY)
 
 test-slow:
 	@toolchain/setup.sh test-slow
 	@$(MAKE) image build/aarch64/vmlinuz build/armv7/vmlinuz
-	@$(MAKE) $(TARGETS:%=tested-%)
+	@toolchain/unpack-package.sh build/sshd openssh-server libwrap
+	@$(MAKE) $(TEST_FIXTURES) $(TARGETS:%=tested-%)
 	@$(MAKE) kit-files
 	@python3 tests/run.py --slow $(ONLY)
 
@@ -126,7 +126,7 @@ ANALYZER := -Xclang -analyzer-config -Xclang max-nodes=10000
 
 build/lint/%.ok: % .clang-tidy toolchain/build.mk $(UNPACKED)
 	@mkdir -p $(@D)
-	@gcc $(LANGUAGE) $(WARNINGS) -Werror -O2 -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<
+	@gcc $(LANGUAGE) $(WARNINGS) -Werror -O1 -MMD -MP -MT $@ -MF $@.d -S -o /dev/null $<
 	@clang-tidy --quiet $< -- $(LANGUAGE) $(ANALYZER) >$@ 2>&1 || { grep -A2 error: $@ || cat $@; exit 1; }
 
 -include $(C_FILES:%=build/lint/%.ok.d)

@@ -6,10 +6,9 @@ set -eu
 # Each need is PROBE=PACKAGE. The probe is a command, or an absolute path or pattern.
 build_needs='gcc=gcc readelf=binutils tar=tar gzip=gzip xz=xz-utils'
 # Each target's gcc builds its musl, and brings its libgcc.
-kit_needs="$build_needs clang=clang ld.lld=lld llvm-nm=llvm
-    x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu i686-linux-gnu-gcc=gcc-i686-linux-gnu
-    aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf
-    arm-linux-gnueabi-gcc=gcc-arm-linux-gnueabi"
+cross_needs="$build_needs clang=clang ld.lld=lld llvm-nm=llvm x86_64-linux-gnu-gcc=gcc-x86-64-linux-gnu
+    aarch64-linux-gnu-gcc=gcc-aarch64-linux-gnu arm-linux-gnueabihf-gcc=gcc-arm-linux-gnueabihf"
+kit_needs="$cross_needs i686-linux-gnu-gcc=gcc-i686-linux-gnu arm-linux-gnueabi-gcc=gcc-arm-linux-gnueabi"
 case "${1:-}" in
 demo) needs="$build_needs python3=python3" ;;
 kit) needs=$kit_needs ;;
@@ -28,16 +27,17 @@ fuzz)
         /usr/lib/llvm-*/lib/clang/*/lib/linux/libclang_rt.fuzzer-$(uname -m).a=libclang-rt-dev"
     ;;
 test | test-slow)
-    needs="$kit_needs python3=python3 /usr/include/stdio.h=libc6-dev qemu-aarch64=qemu-user
+    needs="$cross_needs python3=python3 /usr/include/stdio.h=libc6-dev qemu-aarch64=qemu-user
         busybox=busybox dash=dash zsh=zsh fish=fish man=man-db groff=groff-base git=git
-        ansible-playbook=ansible-core chromium=chromium
+        chromium=chromium
         zstd=zstd lz4=lz4 journalctl=systemd
         node=nodejs npm=npm mkfs.exfat=exfatprogs mount.exfat-fuse=exfat-fuse
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
         ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata
         debootstrap=debootstrap rpm=rpm rpmbuild=rpm setcap=libcap2-bin chattr=e2fsprogs
         mactime=sleuthkit bwrap=bubblewrap mitmdump=mitmproxy curl=curl jq=jq openssl=openssl"
-    [ "$1" = test ] || needs="$needs podman=podman runc=runc runsc=runsc qemu-system-arm=qemu-system-arm"
+    [ "$1" = test ] || needs="$needs $kit_needs ansible-playbook=ansible-core
+        podman=podman runc=runc runsc=runsc qemu-system-arm=qemu-system-arm"
     ;;
 lint)
     needs="$build_needs /usr/include/stdio.h=libc6-dev clang-format=clang-format

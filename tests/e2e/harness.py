@@ -44,7 +44,7 @@ def program(build=NATIVE, name="coldread"):
 
 def kit():
     if not (REPOSITORY / "build/kit/SHA256SUMS").exists():
-        raise Skip("build/kit is missing; 'make test' builds it")
+        raise Skip("build/kit is missing; 'make kit' builds it")
     return REPOSITORY / "build/kit"
 
 
