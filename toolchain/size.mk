@@ -25,7 +25,7 @@ CLANG_TARGET_aarch64 := aarch64-linux-musl -fomit-frame-pointer
 CLANG_TARGET_armv7   := armv7-linux-musleabihf -fomit-frame-pointer -mfpu=vfpv3-d16
 CLANG_TARGET_armv5   := armv5te-linux-musleabi -fomit-frame-pointer -mthumb
 # Moving repeated instructions into functions pays. On x86, toolchain/outline does that.
-CLANG_LINK_aarch64   := -machine-outliner-reruns=2
+CLANG_LINK_aarch64   := -machine-outliner-reruns=2,-mllvm,-homogeneous-prolog-epilog
 CLANG_LINK_armv7     := -machine-outliner-reruns=2
 CLANG_LINK_armv5     := -machine-outliner-reruns=2
 HAS_CLANG = $(shell command -v clang >/dev/null && command -v ld.lld >/dev/null && command -v llvm-nm)
@@ -38,7 +38,7 @@ SMALLEST        := -Oz
 FAST            := -Os
 WARNINGS        += -Wno-missing-field-initializers
 SIZE_LINK_FLAGS += -fuse-ld=lld -Wno-unused-command-line-argument \
-    -Wl,-O2,--icf=safe,--pack-dyn-relocs=relr,-mllvm,$(CLANG_LINK_$(ARCH))
+    -Wl,-O2,--icf=all,--pack-dyn-relocs=relr,-mllvm,$(CLANG_LINK_$(ARCH))
 else
 COMPILER        := gcc
 SMALLEST        := $(shell $(TARGET_CC) -Oz -E - </dev/null >/dev/null 2>&1 && echo -Oz || echo -Os)

@@ -44,7 +44,7 @@ typedef struct {
 const char *survey_name(SurveyId survey);
 
 /* The result lies in `keep`, and gaps go to the scan's sink. */
-Inventory inventory_take(Scan scan, SurveyId survey, Arena *keep);
+Inventory inventory_take(Scan scan, SurveyId id, Arena *keep);
 
 /* Whether a gap may have kept out an item from that source. */
 bool inventory_may_lack(const Inventory *inventory, Slice source);

@@ -126,7 +126,7 @@ void pick_marked(Picking *picking, Slice line)
         const bool wants_quote = slice_eat_suffix(&mark, S("\""));
         const bool is_word = is_letter(mark.data[0]);
         Slice rest = line;
-        for (size_t at = 0; (at = slice_find(rest, mark)) != NOT_FOUND;) {
+        for (size_t at = 0; rest.data && (at = slice_find(rest, mark)) != NOT_FOUND;) {
             const bool in_quotes = at && rest.data[at - 1] == '"';
             rest = slice_skip(rest, at + mark.size);
             if (is_word && !take_operator(&rest))

@@ -176,16 +176,17 @@ static void note_request(Teller *teller, const WebRequest *request, Event event)
 static bool put_evidence(Sink *sink, const RecordType *type, const void *record)
 {
     Teller *const teller = (Teller *)sink;
-    const Login *const login = type == &login_type ? record : NULL;
+    const Login *const login = record;
+    const bool is_login = type == &login_type;
     Event event;
     if (!teller->openings[0].lead ||
-        (login && !slice_equal(login->action, S("login")) &&
+        (is_login && !slice_equal(login->action, S("login")) &&
          !slice_equal(login->action, S("sudo"))) ||
         !event_describe(type, record, &event, &teller->summary))
         return true;
     if (type == &web_request_type) {
         note_request(teller, record, event);
-    } else if (login && !login->command.data) {
+    } else if (is_login && !login->command.data) {
         note_login(teller, login, event);
     } else {
         const Thread *thread = threads_mentioned(teller->findings, event.summary);

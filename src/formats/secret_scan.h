@@ -87,6 +87,7 @@ static inline bool ends_word(char c)
 static inline Slice leading(Slice s, bool (*passes)(char))
 {
     size_t size = 0;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): a slice without data has no size. */
     while (size < s.size && passes(s.data[size]))
         size++;
     return slice_head(s, size);

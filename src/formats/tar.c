@@ -178,7 +178,8 @@ static void add_block(Text *out, Slice name, const TarHeader *header)
                 (unsigned long long)header->stored,
                 (unsigned long long)(seconds < 0 || seconds > LONG_MAX_OCTAL ? 0 : seconds));
     block[AT_TYPE] = header->type;
-    memcpy(block + AT_MAGIC, "ustar\00000", 8);
+    static const char magic[] = {'u', 's', 't', 'a', 'r', '\0', '0', '0'};
+    memcpy(block + AT_MAGIC, magic, sizeof magic);
     text_format(&part, "%07o", (unsigned)checksum(block, false));
     text_add(out, (Slice){block, sizeof block});
 }

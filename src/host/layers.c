@@ -211,6 +211,7 @@ static void close_listing(HostFile *directory)
     directory->start = 0;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): the table of back ends sets the signature. */
 static Status read_listing(HostFile *file, uint64_t offset, char *buffer, size_t capacity,
                            size_t *size)
 {

@@ -49,7 +49,7 @@ static void add_mode(Text *line, const File *file)
         type = type == 'f' ? 'p' : 'l';
     char mode[] = {'|', type, '/', type, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     for (int who = 0; who < 3; who++) {
-        const int rights = file->mode.data[1 + who];
+        const int rights = (unsigned char)file->mode.data[1 + who];
         const int special = file->mode.data[0] >> (2 - who) & 1;
         mode[4 + 3 * who] = rights & 4 ? 'r' : '-';
         mode[5 + 3 * who] = rights & 2 ? 'w' : '-';

@@ -1,9 +1,8 @@
 """The build's own checks, each shown to fail on what it is there to catch."""
-import gzip
+import lzma
 import re
 import shutil
 import subprocess
-import zlib
 
 import generated_docs
 import harness
@@ -56,7 +55,7 @@ def test_the_relocated_tables_are_read_only_while_it_runs(root):
     same([mode for _, _, mode, name in mapped if "x" in mode and not name.startswith("[")], ["r-x"])
 
 
-def test_the_entry_point_inflates_every_kind_of_block(root):
+def test_the_entry_point_unpacks_what_xz_packs(root):
     source = write(root, "/a.c", f'''#include "{REPOSITORY}/toolchain/pack/unpack.c"
         #pragma GCC visibility pop
         #include <stdio.h>
@@ -71,11 +70,11 @@ def test_the_entry_point_inflates_every_kind_of_block(root):
     subprocess.run(["gcc", "-O1", "-I", REPOSITORY / "build/upstream/musl", "-o", root / "a", source],
                    check=True)
     data = (REPOSITORY / "build" / harness.NATIVE / "coldread").read_bytes()[-300_000:] + bytes(999)
-    for level, strategy in ((0, 0), (9, zlib.Z_FIXED), (9, 0), (9, zlib.Z_HUFFMAN_ONLY)):
-        packer = zlib.compressobj(level, wbits=31, strategy=strategy)
-        members = packer.compress(data) + packer.flush() + gzip.compress(b"second")
-        unpacked = subprocess.check_output([root / "a"], input=members)
-        assert unpacked == data.ljust(1 << 20, b"\0") + b"second".ljust(1 << 20, b"\0"), (level, strategy)
+    filters = [{"id": lzma.FILTER_LZMA1, "dict_size": 1 << 20, "lc": 0, "pb": 0}]
+    for first in (data, b"", b"ab" * 999):
+        streams = b"".join(lzma.compress(s, lzma.FORMAT_ALONE, filters=filters) for s in (first, b"two"))
+        unpacked = subprocess.check_output([root / "a"], input=streams)
+        assert unpacked == first.ljust(1 << 20, b"\0") + b"two".ljust(1 << 20, b"\0"), len(first)
 
 
 def outlined(root, source, *body):

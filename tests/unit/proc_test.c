@@ -104,7 +104,7 @@ TEST(each_runtime_names_its_container_in_the_control_group)
         "4:cpu,cpuacct:/kubepods/burstable/pod0a1b2c3d-0a1b/" ID "\n",
         "0::/kubepods.slice/crio-" ID ".scope/container\n",
         "0::/user.slice/user@1000.service/user.slice/libpod-" ID ".scope/system.slice/a.service\n",
-        "3:memory:/libpod_parent/libpod-" ID,
+        ("3:memory:/libpod_parent/libpod-" ID),
     };
     static const char *const outside[] = {
         "0::/machine.slice/libpod-conmon-" ID ".scope\n",

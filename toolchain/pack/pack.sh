@@ -1,9 +1,9 @@
 #!/bin/sh
 # Strips a little-endian binary that was linked with image.ld, and moves the contents of .rodata and
-# .data into .packed, as two gzip members. No address changes. Usage: pack.sh STRIP BINARY OUTPUT
+# .data into .packed, as two LZMA streams. No address changes. Usage: pack.sh STRIP BINARY OUTPUT
 set -eu
-export LC_ALL=C GZIP=
-output=$3 plain=$3.plain packed=$3.gz
+export LC_ALL=C XZ_OPT= XZ_DEFAULTS=
+output=$3 plain=$3.plain packed=$3.lzma
 trap 'rm -f "$plain" "$packed"' EXIT
 "$1" --remove-section=.comment -o "$plain" "$2"
 
@@ -33,7 +33,7 @@ file_size=$(wc -c <"$plain")
 
 for name in .rodata .data; do
     find_section $name
-    bytes_at "$offset" "$size" | gzip -9n
+    bytes_at "$offset" "$size" | xz --format=lzma --lzma1=preset=9e,dict=1MiB,lc=0,pb=0
     set_number $((header + sh_type)) $nobits
 done >"$packed"
 tail_start=$(((offset + size) / 8 * 8))

@@ -1,6 +1,7 @@
-/* The entry point. It inflates the data that pack.sh compressed, and then starts the C library.
+/* The entry point. It unpacks the data that pack.sh compressed, and then starts the C library.
  * Nothing is relocated yet and there is no constant data, so this code may use neither. Its input
- * is a part of the binary, and is trusted as the code is. RFC 1951 and 1952 give the format. */
+ * is a part of the binary, and is trusted as the code is. The format is LZMA with an
+ * end marker, and no context from the position or the byte before (lc, lp and pb of 0). */
 #include <stddef.h>
 #include <stdint.h>
 
@@ -22,168 +23,170 @@ void start_libc(size_t *stack, size_t *dynamic) __asm__("_start_c");
 void unpack_start_c(size_t *stack, size_t *dynamic);
 
 enum {
-    GZIP_HEADER_BYTES = 10,
-    GZIP_TRAILER_BYTES = 8,
-    CODE_BITS_MAX = 15,
-    QUICK_BITS = 10,
-    END_OF_BLOCK = 256,
-    LITERALS_MAX = 288,
-    DISTANCES_MAX = 32,
-    LENGTH_CODES = 19,
+    HEADER_BYTES = 13 + 1, /* The range coder's first byte is always 0. */
+    CHANCE_BITS = 11,
+    STATES = 12,
+    STATES_AFTER_LITERAL = 7,
+    MODELLED_SLOTS = 14,
+    ALIGN_BITS = 4,
 };
-enum { STORED, FIXED, DYNAMIC };
+
+typedef uint16_t Chance; /* That the next bit is 0. */
 
 typedef struct {
-    const uint8_t *bytes;
-    size_t position; /* In bits. */
-} Bits;
+    Chance longer[2], small[8], medium[8], large[256];
+} Lengths;
 
 typedef struct {
-    uint16_t quick[1 << QUICK_BITS]; /* By the next bits: symbol * 16 + length, or 0 if longer. */
-    uint16_t counts[CODE_BITS_MAX + 1];
-    uint16_t symbols[LITERALS_MAX]; /* In the order of their codes. */
-} Code;
+    Chance is_match[STATES], is_repeat[STATES], older[3][STATES], is_long[STATES];
+    Chance literals[3 * 256], slots[4][64], low_bits[128], aligned[1 << ALIGN_BITS];
+    Lengths of_match, of_repeat;
+} Model;
 
-/* At least 25 bits. The trailer keeps this within the input. */
-static inline uint32_t peek(const Bits *bits)
+typedef struct {
+    const uint8_t *next;
+    uint32_t range, code;
+} Coder;
+
+static inline void refill(Coder *coder)
 {
-    const uint8_t *const at = bits->bytes + bits->position / 8;
-    return (at[0] | (uint32_t)at[1] << 8 | (uint32_t)at[2] << 16 | (uint32_t)at[3] << 24) >>
-           bits->position % 8;
+    if (coder->range >> 24 == 0) {
+        coder->range <<= 8;
+        coder->code = coder->code << 8 | *coder->next++;
+    }
 }
 
-static inline unsigned take(Bits *bits, unsigned count)
+/* Without a branch, since no processor can predict compressed data. */
+static inline unsigned take_bit(Coder *coder, Chance *chance)
 {
-    const unsigned value = peek(bits) & ((1U << count) - 1);
-    bits->position += count;
+    const uint32_t known = *chance, bound = (coder->range >> CHANCE_BITS) * known;
+    const uint32_t one = -(uint32_t)(coder->code >= bound);
+    coder->range = bound + (one & (coder->range - 2 * bound));
+    coder->code -= one & bound;
+    *chance = (Chance)(known + (~one & ((1U << CHANCE_BITS) - known) >> 5) - (one & known >> 5));
+    refill(coder);
+    return one & 1;
+}
+
+static unsigned take_tree(Coder *coder, Chance *tree, unsigned bits)
+{
+    Coder own = *coder; /* A copy stays in registers. */
+    unsigned node = 1;
+    while (node >> bits == 0)
+        node = 2 * node + take_bit(&own, tree + node);
+    *coder = own;
+    return node - (1U << bits);
+}
+
+static unsigned take_reversed(Coder *coder, Chance *tree, unsigned bits)
+{
+    unsigned value = 0;
+    for (unsigned forwards = take_tree(coder, tree, bits); bits--; forwards >>= 1)
+        value = 2 * value + (forwards & 1);
     return value;
 }
 
-static void build_code(Code *code, const uint8_t *lengths, unsigned count)
+static unsigned take_flag(Coder *coder, Chance *chance)
 {
-    unsigned known = 0, reversed = 0;
-    for (unsigned i = 0; i < 1 << QUICK_BITS; i++)
-        code->quick[i] = 0;
-    for (unsigned length = 1; length <= CODE_BITS_MAX; length++) {
-        code->counts[length] = 0;
-        for (unsigned symbol = 0; symbol < count; symbol++) {
-            if (lengths[symbol] != length)
-                continue;
-            code->counts[length]++;
-            code->symbols[known++] = (uint16_t)symbol;
-            for (unsigned i = reversed; length <= QUICK_BITS && i < 1 << QUICK_BITS;
-                 i += 1U << length)
-                code->quick[i] = (uint16_t)(symbol * 16 + length);
-            /* The next code is one more, counted from the other end. */
-            for (unsigned bit = 1U << (length - 1); bit && !((reversed ^= bit) & bit);)
-                bit >>= 1;
+    return take_bit(coder, chance);
+}
+
+/* Counted from the shortest, which is 2. */
+static unsigned take_length(Coder *coder, Lengths *lengths)
+{
+    if (!take_flag(coder, &lengths->longer[0]))
+        return take_tree(coder, lengths->small, 3);
+    return take_flag(coder, &lengths->longer[1]) ? 16 + take_tree(coder, lengths->large, 8)
+                                                 : 8 + take_tree(coder, lengths->medium, 3);
+}
+
+static uint32_t take_distance(Coder *coder, Model *model, unsigned length)
+{
+    const unsigned slot = take_tree(coder, model->slots[length < 3 ? length : 3], 6);
+    if (slot < 4)
+        return slot;
+    unsigned bits = slot / 2 - 1;
+    uint32_t distance = (2 + slot % 2) << bits;
+    if (slot < MODELLED_SLOTS)
+        return distance + take_reversed(coder, model->low_bits + distance - slot, bits);
+    while (bits-- > ALIGN_BITS) {
+        coder->range >>= 1;
+        if (coder->code >= coder->range) {
+            coder->code -= coder->range;
+            distance += 1U << bits;
         }
+        refill(coder);
     }
+    return distance + take_reversed(coder, model->aligned, ALIGN_BITS);
 }
 
-static inline unsigned take_symbol(Bits *bits, const Code *code)
+/* After a match, the byte that would have continued it is the context, until the two differ. */
+static uint8_t take_literal_after(Coder *coder, Chance *literals, unsigned expected)
 {
-    const unsigned entry = code->quick[peek(bits) % (1 << QUICK_BITS)];
-    bits->position += entry % 16;
-    if (entry)
-        return entry / 16;
-    for (unsigned length = 1, rank = 0, shorter = 0;; length++) {
-        rank = rank * 2 + take(bits, 1);
-        if (rank < code->counts[length])
-            return code->symbols[shorter + rank];
-        rank -= code->counts[length];
-        shorter += code->counts[length];
+    unsigned node = 1;
+    for (unsigned alike = 256; node < 256;) {
+        expected <<= 1;
+        const unsigned bit = take_bit(coder, literals + alike + (expected & alike) + node);
+        node = 2 * node + bit;
+        alike &= bit ? expected : ~expected;
     }
+    return (uint8_t)node;
 }
 
-/* Lengths and distances come in groups of 2^`group` symbols, each with one more extra bit. */
-static inline unsigned take_number(Bits *bits, unsigned symbol, unsigned group)
+/* Returns the end of the stream. */
+static const uint8_t *unpack(const uint8_t *stream, uint8_t *out)
 {
-    if (symbol >> group == 0)
-        return symbol;
-    const unsigned extra = (symbol >> group) - 1;
-    return ((symbol - (extra << group)) << extra) + take(bits, extra);
-}
+    union {
+        Model named;
+        Chance all[sizeof(Model) / sizeof(Chance)];
+    } chances;
+    Model *const model = &chances.named;
+    for (size_t i = 0; i < sizeof(Model) / sizeof(Chance); i++)
+        chances.all[i] = 1 << (CHANCE_BITS - 1);
+    Coder coder = {stream + HEADER_BYTES, UINT32_MAX, 0};
+    for (int i = 0; i < 4; i++)
+        coder.code = coder.code << 8 | *coder.next++;
 
-static void take_codes(Bits *bits, Code *literals, Code *distances)
-{
-    uint8_t lengths[LITERALS_MAX + DISTANCES_MAX];
-    const unsigned literal_count = 257 + take(bits, 5), distance_count = 1 + take(bits, 5);
-    const unsigned given = 4 + take(bits, 4);
-    /* The order is 16, 17, 18, 0, and then outwards from 8: 7, 9, 6, 10 and so on. */
-    for (unsigned i = 0; i < LENGTH_CODES; i++) {
-        const unsigned symbol = i < 4 ? (16 + i) % LENGTH_CODES : i % 2 ? 9 - i / 2 : 6 + i / 2;
-        lengths[symbol] = (uint8_t)(i < given ? take(bits, 3) : 0);
-    }
-    build_code(literals, lengths, LENGTH_CODES);
-    for (unsigned i = 0, length = 0; i < literal_count + distance_count;) {
-        const unsigned symbol = take_symbol(bits, literals);
-        unsigned repeats = symbol < 16   ? 1
-                           : symbol < 18 ? 3 + take(bits, symbol - 14)
-                                         : 11 + take(bits, 7);
-        if (symbol != 16)
-            length = symbol < 16 ? symbol : 0;
-        while (repeats--)
-            lengths[i++] = (uint8_t)length;
-    }
-    build_code(literals, lengths, literal_count);
-    build_code(distances, lengths + literal_count, distance_count);
-}
-
-static void fix_codes(Code *literals, Code *distances)
-{
-    uint8_t lengths[LITERALS_MAX + DISTANCES_MAX];
-    for (unsigned i = 0; i < sizeof lengths; i++)
-        lengths[i] = i < 144 ? 8 : i < 256 ? 9 : i < 280 ? 7 : i < LITERALS_MAX ? 8 : 5;
-    build_code(literals, lengths, LITERALS_MAX);
-    build_code(distances, lengths + LITERALS_MAX, DISTANCES_MAX);
-}
-
-static uint8_t *inflate_block(Bits *input, uint8_t *out, const Code *literals,
-                              const Code *distances)
-{
-    Bits bits = *input; /* A copy, which no store through `out` can change, stays in registers. */
-    for (unsigned symbol; (symbol = take_symbol(&bits, literals)) != END_OF_BLOCK;) {
-        if (symbol < END_OF_BLOCK) {
-            *out++ = (uint8_t)symbol;
+    uint32_t recent[4];
+    recent[0] = recent[1] = recent[2] = recent[3] = 0;
+    for (unsigned state = 0;;) {
+        const unsigned after_match = state >= STATES_AFTER_LITERAL;
+        if (!take_bit(&coder, &model->is_match[state])) {
+            *out = after_match ? take_literal_after(&coder, model->literals, *(out - 1 - recent[0]))
+                               : (uint8_t)take_tree(&coder, model->literals, 8);
+            out++;
+            state = state < 4 ? 0 : state < 10 ? state - 3 : state - 6;
             continue;
         }
-        unsigned length = symbol == 285 ? 258 : 3 + take_number(&bits, symbol - 257, 2);
-        const uint8_t *from = out - 1 - take_number(&bits, take_symbol(&bits, distances), 1);
-        while (length--)
+        unsigned size = 1, age = 0;
+        uint32_t distance = 0;
+        if (take_flag(&coder, &model->is_repeat[state])) {
+            while (age < 3 && take_flag(&coder, &model->older[age][state]))
+                age++;
+            distance = recent[age];
+            if (age || take_flag(&coder, &model->is_long[state]))
+                size = 2 + take_length(&coder, &model->of_repeat);
+            state = after_match ? 11 : size == 1 ? 9 : 8;
+        } else {
+            size = 2 + take_length(&coder, &model->of_match);
+            distance = take_distance(&coder, model, size - 2);
+            age = 3;
+            state = after_match ? 10 : 7;
+        }
+        if (distance == UINT32_MAX)
+            return coder.next;
+        for (; age; age--)
+            recent[age] = recent[age - 1];
+        recent[0] = distance;
+        for (const uint8_t *from = out - 1 - distance; size--;)
             *out++ = *from++;
     }
-    *input = bits;
-    return out;
-}
-
-/* Returns the end of the member. */
-static const uint8_t *gunzip(const uint8_t *member, uint8_t *out)
-{
-    Bits bits = {member + GZIP_HEADER_BYTES, 0};
-    for (unsigned last = 0; !last;) {
-        last = take(&bits, 1);
-        const unsigned type = take(&bits, 2);
-        if (type == STORED) {
-            bits.position += -bits.position % 8;
-            unsigned size = take(&bits, 16);
-            for (bits.position += 16; size; size--)
-                *out++ = (uint8_t)take(&bits, 8);
-            continue;
-        }
-        Code literals, distances;
-        if (type == FIXED)
-            fix_codes(&literals, &distances);
-        else
-            take_codes(&bits, &literals, &distances);
-        out = inflate_block(&bits, out, &literals, &distances);
-    }
-    return bits.bytes + (bits.position + 7) / 8 + GZIP_TRAILER_BYTES;
 }
 
 void unpack_start_c(size_t *stack, size_t *dynamic)
 {
-    if (packed_start[0])
-        gunzip(gunzip(packed_start, rodata_start), data_start);
+    /* The size of the dictionary, which is not 0 in a packed binary. */
+    if (packed_start[3])
+        unpack(unpack(packed_start, rodata_start), data_start);
     start_libc(stack, dynamic);
 }
