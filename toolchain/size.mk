@@ -44,6 +44,10 @@ COMPILER        := gcc
 SMALLEST        := $(shell $(TARGET_CC) -Oz -E - </dev/null >/dev/null 2>&1 && echo -Oz || echo -Os)
 FAST            := -O2 -fno-align-functions -fno-align-jumps -fno-align-labels -fno-tree-vectorize \
     -fno-tree-loop-distribute-patterns
+ifeq ($(ARCH),i686)
+# At -O2 this build is over the limit.
+FAST            := -Os
+endif
 # Thumb is a third smaller. It is not among ARMv5's flags, since musl needs full ARM there.
 SIZE_FLAGS      += -ffat-lto-objects $(if $(filter armv5,$(ARCH)),-mthumb)
 ifneq ($(filter x86_64 i686,$(ARCH)),)

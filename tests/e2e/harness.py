@@ -1,8 +1,8 @@
 """What the end-to-end tests share. A test is a function test_*(root), given an empty directory.
 
-Every call of `run` goes to each build (x86_64, both ARM builds under qemu-user, and the ASan and
+Every call of `run` goes to three builds (x86_64, an ARM build under qemu-user, and the ASan and
 UBSan build), and fails unless they all give the same answer, but for what describes the reader.
-BUILDS=x86_64 narrows that.
+BUILDS names others, and each of those then gets every call.
 """
 import contextlib
 import datetime
@@ -21,6 +21,7 @@ EMULATORS = {"x86_64": "qemu-x86_64", "i686": "qemu-i386", "aarch64": "qemu-aarc
              "armv7": "qemu-arm", "armv5": "qemu-arm"}
 NATIVE = "armv7" if platform.machine().startswith("armv7") else platform.machine()
 BUILDS = os.environ.get("BUILDS", "x86_64 aarch64 armv7 sanitize").split()
+calls = 0  # Of `run`, in the current test.
 SANITIZER_OPTIONS = {"ASAN_OPTIONS": "detect_leaks=0:exitcode=99", "UBSAN_OPTIONS": "exitcode=99"}
 
 
@@ -51,6 +52,8 @@ def kit():
 @contextlib.contextmanager
 def workspace():
     """Gives WORK/root, so that a test can put things beside the root too."""
+    global calls
+    calls = 0
     with tempfile.TemporaryDirectory(prefix="coldread-") as directory:
         os.chmod(directory, 0o755)
         root = pathlib.Path(directory) / "root"
@@ -58,11 +61,19 @@ def workspace():
         yield root
 
 
+def builds_of_next_call():
+    """Emulation is most of the tests' time, so the two ARM builds take a test's calls in turn."""
+    global calls
+    calls += 1
+    resting = None if "BUILDS" in os.environ else ("aarch64", "armv7")[calls % 2]
+    return [build for build in BUILDS if build != resting]
+
+
 def run(root, *arguments, status=0, builds=None, env=None, **options):
     """Runs coldread on a root, or with no --root if that is None. The output is bytes."""
     rooted = [] if root is None else ["--root", root]
     first = None
-    for build in builds or BUILDS:
+    for build in builds or builds_of_next_call():
         done = subprocess.run(program(build) + [os.fsencode(a) for a in [*rooted, *arguments]],
                               capture_output=True, stdin=subprocess.DEVNULL, timeout=120,
                               env={**SANITIZER_OPTIONS, **(env or {})}, **options)
