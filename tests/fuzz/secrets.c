@@ -1,4 +1,5 @@
 #include "formats/secrets.h"
+#include "formats/mask_text.h"
 #include "formats/masks.h"
 #include "fuzz.h"
 
@@ -49,4 +50,8 @@ void fuzz_masks(Slice input)
         MUST(mask_secrets(path, &contents) || slice_equal(text_slice(&contents), input));
         MUST(contents.size == input.size);
     }
+    Text contents = room(input.size);
+    text_add(&contents, input);
+    MUST(mask_text(S("/etc/default/app"), &contents) || slice_equal(text_slice(&contents), input));
+    MUST(contents.size == input.size);
 }

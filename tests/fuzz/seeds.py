@@ -183,7 +183,7 @@ def made(work, host):
         "secret_lines": [audit],
         "ssh_key": [f'command="echo \\"a\\"",no-pty {plant.key_line("user1")}'.encode()],
         "web_script": [b"<?php $a = <<<END\n$_GET[c]\nEND;\nsystem($a); ?>"],
-        "masks": [b'{"Config":{"Env":["A=b","C=d\\"e"]},"env":["F=g"]}'],
+        "masks": [b'{"Config":{"Env":["A=b","C=d\\"e"]},"env":["F=g"]}', b"A=b\nPASSWORD='c d'\n"],
         "content": [pathlib.Path(harness.program()[0]).read_bytes()[:1024], b"\1\0\0\2" + b"\xff" * 16],
         "zone": [pathlib.Path("/usr/share/zoneinfo/Europe/Berlin").read_bytes()],
         "utmp": [test_accounting.record(host="a.example", address="2001:db8::1", layout=one)
