@@ -34,7 +34,10 @@ static Status stat_place(Host *host, Place *place)
     if (status != OK)
         return status;
     if (!(node->flags & NODE_KNOWN)) {
-        const uint64_t inode = UINT64_C(1) << 48 | tree_id(&host->archive->tree, node);
+        /* From the root, since what lies before that depends on the arena's size. */
+        const Tree *const tree = &host->archive->tree;
+        const uint64_t inode =
+            UINT64_C(1) << 48 | (tree_id(tree, node) - tree_id(tree, tree->root));
         place->info = (FileInfo){FILE_DIRECTORY, .mode = 0755, .links = 1, .inode = inode};
         return OK;
     }
