@@ -2,7 +2,7 @@
 # Strips a little-endian binary that was linked with image.ld, and moves the contents of .rodata and
 # .data into .packed, as two LZMA streams. No address changes. Usage: pack.sh STRIP BINARY OUTPUT
 set -eu
-export LC_ALL=C XZ_OPT= XZ_DEFAULTS=
+export LC_ALL=C XZ_OPT='' XZ_DEFAULTS=''
 output=$3 plain=$3.plain packed=$3.lzma
 trap 'rm -f "$plain" "$packed"' EXIT
 "$1" --remove-section=.comment -o "$plain" "$2"
