@@ -5,9 +5,12 @@
 #include "base/map.h"
 #include "base/sha256.h"
 #include "formats/base64.h"
-#include "output/page/assets.h"
 
 enum { PAGE_VALUE_BYTES_MAX = 4096, ESCAPE_BYTES = 6 };
+
+static const uint8_t assets[] = {
+#include <page_assets.h>
+};
 
 typedef struct {
     Writer line;
@@ -33,8 +36,9 @@ static bool begin_page(Printer *printer, Arena *arena)
         return false;
     page->line.descriptor = WRITER_IN_MEMORY;
     printer->value_bytes_max = PAGE_VALUE_BYTES_MAX;
-    return page_assets(arena, &page->style, &page->script) &&
-           text_reserve(&page->line.buffer, arena,
+    page->script = KEY_OF(assets);
+    page->style = slice_take_field(&page->script, '\0');
+    return text_reserve(&page->line.buffer, arena,
                         (size_t)FIELDS_MAX * PAGE_VALUE_BYTES_MAX * ESCAPE_BYTES);
 }
 

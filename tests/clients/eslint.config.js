@@ -11,4 +11,5 @@ export default [
       "prefer-const": "error",
     },
   },
+  { files: ["page/*.js"], languageOptions: { globals: { document: "readonly", window: "readonly" } } },
 ];

@@ -1,9 +1,13 @@
-# The HTML report's style sheet and script, with a NUL between them, as gzip in a C initialiser.
+# The HTML report's style sheet and script, with a NUL between them, as a C initialiser.
 LANGUAGE += -isystem build/page
 
-$(OUT)/src/output/page/assets.o build/lint/src/output/page/assets.c.ok: build/page/packed_assets.h
+$(OUT)/src/output/html.o build/lint/src/output/html.c.ok: build/page/page_assets.h
 
-build/page/packed_assets.h: src/output/page/report.css src/output/page/report.js
+build/page/page_assets.h: src/output/page/report.css src/output/page/report.js
 	@mkdir -p $(@D)
-	@{ sed 's/^ *//' $<; printf '\0'; sed 's/^ *//; /^\/\//d' $(word 2,$^); } | gzip -9n | \
+	@{ sed 's/^ *//' $<; printf '\0'; sed 's/^ *//; /^\/\//d' $(word 2,$^); } | \
 	    od -An -v -tu1 | sed 's/[0-9][0-9]*/&,/g' >$@.$$$$ && mv $@.$$$$ $@
+
+lint-checks: build/clients/page/report.js
+build/clients/page/report.js: src/output/page/report.js
+	@mkdir -p $(@D) && cp $< $@

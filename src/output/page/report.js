@@ -41,7 +41,8 @@ function shape(tag, attributes, ...children) {
 
 // A long text opens on a click, and for printing.
 const code = text => text?.length > LONG_TEXT ?
-  make("details.more", make("summary", make("code", text.slice(0, LONG_TEXT / 2), " ...")), make("code", text)) :
+  make("details.more", make("summary", make("code", text.slice(0, LONG_TEXT / 2), " ...")),
+    make("code", text)) :
   make("code", text);
 const add = (...children) => fill(document.body, children);
 const note = text => make("p.faint", text);
@@ -102,7 +103,8 @@ function drawBand(events, first, width) {
 
 // In as many bands as keep the marks apart.
 function drawStory(events, width) {
-  const count = Math.ceil(events.length * MARK / Math.max(MARK, width - 96)), size = Math.ceil(events.length / count);
+  const count = Math.ceil(events.length * MARK / Math.max(MARK, width - 96)),
+    size = Math.ceil(events.length / count);
   return events.flatMap((_, i) => i % size ? [] : [drawBand(events.slice(i, i + size), i, width)]);
 }
 
@@ -121,8 +123,10 @@ function addStories() {
     const own = events.filter(event => event.story === number);
     const joins = findings.filter(finding => finding.story === number);
     add(make("h3", `Story ${number}: ${counted(joins.length, "finding")}`),
-      own.length > 1 ? picture(`Story ${number} in time`, 148, width => drawStory(own, width)) : null, steps(own),
-      own.length > 1 ? null : joins.map(finding => note([make("code", finding.subject), `: ${finding.why}`])));
+      own.length > 1 ? picture(`Story ${number} in time`, 148, width => drawStory(own, width)) : null,
+        steps(own),
+      own.length > 1 ? null : joins.map(finding =>
+        note([make("code", finding.subject), `: ${finding.why}`])));
   }
   if (others.length) add(make("h3", "Other events"), steps(others));
 }
@@ -136,7 +140,8 @@ function addFilters() {
   const boxes = LEVELS.map(() => Object.assign(make("input"), { type: "checkbox", checked: true }));
   Object.assign(search, { type: "search", placeholder: "Search findings, processes and logins" });
   search.ariaLabel = search.placeholder;
-  const bar = make("div.filters", boxes.map((box, i) => make("label", box, ` ${LEVELS[i]}`)), choices, search);
+  const bar = make("div.filters", boxes.map((box, i) => make("label", box, ` ${LEVELS[i]}`)), choices,
+    search);
   bar.oninput = () => {
     document.body.classList.toggle("searching", !!search.value);
     for (const [node, finding] of filtered) {
@@ -173,7 +178,8 @@ function describeSocket(socket) {
 
 function grouped(items, keyOf) {
   const groups = new Map();
-  for (const item of items) (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))).push(item);
+  for (const item of items)
+    (groups.get(keyOf(item)) ?? groups.set(keyOf(item), []).get(keyOf(item))).push(item);
   return key => groups.get(key) ?? [];
 }
 
@@ -184,7 +190,8 @@ function addProcesses() {
   // Of many, those with a hint or a socket are shown first, with their ancestors.
   const withPid = grouped(processes, process => process.pid), notable = new Set();
   for (let process of processes) {
-    if (processes.length > MANY_PROCESSES && !process.hints.length && !socketsOf(process.pid).length) continue;
+    if (processes.length > MANY_PROCESSES && !process.hints.length && !socketsOf(process.pid).length)
+      continue;
     for (; process && !notable.has(process); [process] = withPid(process.ppid)) notable.add(process);
   }
   const rest = processes.length - notable.size, all = Object.assign(make("input"), { type: "checkbox" });
@@ -198,7 +205,8 @@ function addProcesses() {
       const [process, depth] = stack.pop();
       if (shown.has(process)) continue;
       shown.add(process);
-      const row = make(`div.row.${levelOf(process)}`, make("b", process.pid), ` ${process.user ?? process.uid} `,
+      const row = make(`div.row.${levelOf(process)}`, make("b", process.pid),
+        ` ${process.user ?? process.uid} `,
         code(process.cmdline || process.name), process.hints.length ?
           make("p", make("b", process.hints.join(", ")), " ", make("code", process.exe)) : null,
         socketsOf(process.pid).map(describeSocket));
@@ -213,7 +221,8 @@ function addProcesses() {
 
 // Logins rise from the line and failures hang from it, each to a scale of its own.
 function drawLogins(hours, width) {
-  const times = hours.map(hour => Date.parse(hour.time)), start = Math.min(...times), end = Math.max(...times);
+  const times = hours.map(hour => Date.parse(hour.time)), start = Math.min(...times),
+    end = Math.max(...times);
   const span = HOUR * Math.ceil(((end - start) / HOUR + 1) / (width / 8));
   const count = Math.floor((end - start) / span) + 1, step = width / count;
   const at = time => stamp(new Date(time).toISOString()).slice(0, 16);
@@ -227,17 +236,20 @@ function drawLogins(hours, width) {
         return shape("rect", { class: tone, x: i * step, width: Math.min(step - 1, 40), height,
           y: sign < 0 ? 69 - height : 70 }, shape("title", {}, `${at(start + i * span)}: ${value} ${field}`));
       })];
-  }).concat(shape("line", { x1: 0, x2: width, y1: 69.5, y2: 69.5 }), shape("text", { x: 0, y: 152 }, at(start)),
+  }).concat(shape("line", { x1: 0, x2: width, y1: 69.5, y2: 69.5 }),
+    shape("text", { x: 0, y: 152 }, at(start)),
     shape("text", { x: width, y: 152, class: "end" }, at(end)));
 }
 
 function addLogins() {
   const hours = ofType("login_hour"), addresses = ofType("login_summary");
-  add(make("h2", "Logins"), hours.length ? picture("Logins over time", 156, width => [drawLogins(hours, width)]) :
+  add(make("h2", "Logins"),
+    hours.length ? picture("Logins over time", 156, width => [drawLogins(hours, width)]) :
     note("None with a time could be seen."));
   if (!addresses.length) return;
   const list = table(["From", "Logins", "Failed", "As", "Latest"], addresses.map(from =>
-    [make("code", from.address ?? "the host itself"), from.accepted, from.failed, from.user, stamp(from.last_time)]));
+    [make("code", from.address ?? "the host itself"), from.accepted, from.failed, from.user,
+      stamp(from.last_time)]));
   [...list.rows].slice(1).forEach(row => filterable(row));
   add(list);
 }
