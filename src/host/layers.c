@@ -52,7 +52,6 @@ static Status look(Host *host, int directory, const char *prefix, const char *na
     text_format(&text, "%s%s", prefix, name);
     found->directory = directory;
     found->credential_name = false;
-    found->credential_name = false;
     return text.overflow ? ERR_ABSENT : host->outer->backend->stat(host->outer, found);
 }
 

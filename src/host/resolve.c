@@ -95,7 +95,7 @@ static void name_place(const Resolution *r, Slice name, Place *place)
 static bool is_magic_link(const Resolution *r, const Place *place)
 {
     Host *const host = r->host;
-    Place directory;
+    Place directory = {0};
     name_place(r, S("."), &directory);
     return !slice_matches_any(slice_of(place->name), "self thread-self net mounts") &&
            (host->backend->stat(host, &directory) != OK ||
