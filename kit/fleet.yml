@@ -38,11 +38,15 @@
 
         - name: Find a place where a program may run
           ansible.builtin.raw: |
+            found=
             for place in {{ coldread_places | map('quote') | join(' ') }}; do
                 own=$place/{{ own_name }}
                 mkdir -m 700 "$own" 2>/dev/null || continue
                 echo '#!/bin/sh' >"$own/probe" && chmod 700 "$own/probe" && "$own/probe" &&
-                    echo "$place" && exit
+                    found=$place
+                # Triage would report it.
+                rm -f "$own/probe"
+                [ -z "$found" ] || { echo "$found" && exit; }
             done
             exit 1
           become: false

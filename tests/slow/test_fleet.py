@@ -69,7 +69,7 @@ def serve(root, number, key):
 @on_live_host
 def test_the_playbook_brings_records_back_and_leaves_nothing(host):
     if not (PACKAGE / "usr/sbin/sshd").exists() or not shutil.which("ansible-playbook"):
-        raise Skip("sshd or Ansible is missing; 'make test' gets them")
+        raise Skip("sshd or Ansible is missing; 'make test-slow' gets them")
     host.need_users()
     work, key = host.root, host.root / "key"
     lend_files(work)
@@ -106,6 +106,8 @@ def test_the_playbook_brings_records_back_and_leaves_nothing(host):
 
     recipe = re.search(r"```sh\n(jq .*?)```", (REPOSITORY / "docs/fleet.md").read_text(), re.DOTALL)[1]
     ranked = [json.loads(line) for line in subprocess.check_output(recipe, shell=True, cwd=work).splitlines()]
+    # These hosts have a made /proc, in which coldread cannot tell its own file from an intruder's.
+    ranked = [row for row in ranked if not row["what"].endswith(f"/coldread-{harness.NATIVE}")]
     same([(row["what"], row["hosts"]) for row in ranked if row["count"] == 1],
          [("/etc/cron.d/odd", ["web2"])])
     assert {"count": 2, "what": "sync-helper", "hosts": ["web1", "web2"]} in ranked[1:]
