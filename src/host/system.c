@@ -111,7 +111,8 @@ Status sys_stat(int directory, const char *name, bool follow, FileInfo *info)
             return stat_without_statx(directory, name, flags, info);
         return status_from_errno(errno);
     }
-    const bool born = (s.mask & WANT_BIRTH_TIME) && s.birth_time.seconds != 0;
+    /* A birth in 1970 is by a clock that was not set yet, and would make any change look late. */
+    const bool born = (s.mask & WANT_BIRTH_TIME) && s.birth_time.seconds > 365 * SECONDS_PER_DAY;
     *info = (FileInfo){.type = sys_file_type(s.mode),
                        .mode = s.mode & 07777,
                        .uid = s.uid,
