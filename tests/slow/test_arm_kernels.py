@@ -33,7 +33,10 @@ def check_the_live_host(machine):
     machine.ask("connections").one(local_port=7001, state="listen", pid=actor["pid"])
     triage = machine.ask("triage", "--require-sandbox")
     triage.one(type="host", live=True, confinement_lacking=[])
-    same(triage.where(type="finding").column("pid", "level"), [(actor["pid"], "high")])
+    # The drill host's files lie in this root too.
+    same([(finding["subject"], finding["level"]) for finding in triage.where(type="finding")
+          if not finding["subject"].startswith("/drill/")],
+         [("/tmp/.hidden/actor", "high"), (f"pid {actor['pid']} actor", "high")])
     machine.ask("collect", "--collect", "/store", "--case", "LIVE", "--ticket", "T-3", "--pid",
                 str(actor["pid"])).one(copied=True)
 
