@@ -1,5 +1,5 @@
 """The build's own checks, each shown to fail on what it is there to catch."""
-import lzma
+import random
 import re
 import shutil
 import subprocess
@@ -55,7 +55,7 @@ def test_the_relocated_tables_are_read_only_while_it_runs(root):
     same([mode for _, _, mode, name in mapped if "x" in mode and not name.startswith("[")], ["r-x"])
 
 
-def test_the_entry_point_unpacks_what_xz_packs(root):
+def test_the_entry_point_unpacks_what_zstd_packs(root):
     source = write(root, "/a.c", f'''#include "{REPOSITORY}/toolchain/pack/unpack.c"
         #pragma GCC visibility pop
         #include <stdio.h>
@@ -69,12 +69,19 @@ def test_the_entry_point_unpacks_what_xz_packs(root):
         }}''')
     subprocess.run(["gcc", "-O1", "-I", REPOSITORY / "build/upstream/musl", "-o", root / "a", source],
                    check=True)
-    data = (REPOSITORY / "build" / harness.NATIVE / "coldread").read_bytes()[-300_000:] + bytes(999)
-    filters = [{"id": lzma.FILTER_LZMA1, "dict_size": 1 << 20, "lc": 0, "pb": 0}]
-    for first in (data, b"", b"ab" * 999):
-        streams = b"".join(lzma.compress(s, lzma.FORMAT_ALONE, filters=filters) for s in (first, b"two"))
-        unpacked = subprocess.check_output([root / "a"], input=streams)
-        assert unpacked == first.ljust(1 << 20, b"\0") + b"two".ljust(1 << 20, b"\0"), len(first)
+    binary = (REPOSITORY / "build" / harness.NATIVE / "coldread").read_bytes()
+    text, noise = (REPOSITORY / "README.md").read_bytes(), random.Random(1)
+    words = [noise.randbytes(3) for _ in range(1024)]
+    # Between them, these have each kind of block, of literals and of table.
+    for first in (binary[-300_000:] + bytes(300_000), b"", b"ab" * 999, text[:200], text * 40,
+                  noise.randbytes(200_000), bytes(noise.choices(range(7), range(1, 8), k=300_000)),
+                  b"".join(noise.choices(words, k=100_000)),
+                  binary[:1 << 17] + b"".join(b"\7" + binary[at:at + 99] for at in range(0, 90_000, 200))):
+        for level in "-1", "-19":
+            frames = b"".join(subprocess.check_output(["zstd", level, "--no-check", "--no-content-size"],
+                                                      input=part) for part in (first, b"two"))
+            unpacked = subprocess.check_output([root / "a"], input=frames)
+            assert unpacked == first.ljust(1 << 20, b"\0") + b"two".ljust(1 << 20, b"\0"), (len(first), level)
 
 
 def outlined(root, source, *body):

@@ -9,8 +9,8 @@ $(OUT)/image.ld: toolchain/pack/image.ld toolchain/goals/pack.mk toolchain/$(ARC
 	@sed -e 's/IMAGE_BASE/$(or $(IMAGE_BASE),0)/' $(if $(IMAGE_BASE),-e /dynamic/d) $< >$@
 
 # It runs before there is a canary, a jump table or a relocated pointer.
-$(OUT)/unpack.o: toolchain/pack/unpack.c toolchain/goals/pack.mk $(FLAG_FILES) $(LIBC)
-	@$(TARGET_CC) -std=c11 $(WARNINGS) $(TARGET_FLAGS) $(FAST) -isystem $(UPSTREAM)/musl -fno-lto \
+$(OUT)/unpack.o: toolchain/pack/unpack.c toolchain/pack/unzstd.h toolchain/goals/pack.mk $(FLAG_FILES) $(LIBC)
+	@$(TARGET_CC) -std=c11 $(WARNINGS) $(TARGET_FLAGS) -Os -isystem $(UPSTREAM)/musl -fno-lto \
 	    -fno-stack-protector -fno-jump-tables -fno-builtin $(if $(filter armv5,$(ARCH)),-marm) -c -o $@ $<
 endif
 

@@ -21,7 +21,7 @@ SECTIONS {
     .relr.dyn : { *(.relr.dyn) }
     .init     : { KEEP(*(.init)) }
     .fini     : { KEEP(*(.fini)) }
-    .text     : { *(.text .text.*) }
+    .text     : { *(.text .text.*) *unpack.o(.rodata .rodata.*) }
 
     /* On another page in memory, with no padding in the file. */
     . = DATA_SEGMENT_ALIGN(CONSTANT(MAXPAGESIZE), CONSTANT(COMMONPAGESIZE));

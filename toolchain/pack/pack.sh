@@ -1,10 +1,14 @@
 #!/bin/sh
 # Strips a little-endian binary that was linked with image.ld, and moves the contents of .rodata and
-# .data into .packed, as two LZMA streams. No address changes. Usage: pack.sh STRIP BINARY OUTPUT
+# .data into .packed, as two zstd frames. No address changes. Usage: pack.sh STRIP BINARY OUTPUT
 set -eu
-export LC_ALL=C XZ_OPT='' XZ_DEFAULTS=''
-output=$3 plain=$3.plain packed=$3.lzma
+export LC_ALL=C
+output=$3 plain=$3.plain packed=$3.zst
 trap 'rm -f "$plain" "$packed"' EXIT
+if ! command -v zstd >/dev/null; then
+    echo "pack: zstd is missing: install it, or let 'make demo' do so" >&2
+    exit 1
+fi
 "$1" --remove-section=.comment -o "$plain" "$2"
 
 # Where the ELF headers hold the fields that change.
@@ -33,7 +37,7 @@ file_size=$(wc -c <"$plain")
 
 for name in .rodata .data; do
     find_section $name
-    bytes_at "$offset" "$size" | xz --format=lzma --lzma1=preset=9e,dict=1MiB,lc=0,pb=0
+    bytes_at "$offset" "$size" | zstd -q -19 --no-check --no-content-size
     set_number $((header + sh_type)) $nobits
 done >"$packed"
 tail_start=$(((offset + size) / 8 * 8))
