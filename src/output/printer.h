@@ -15,7 +15,7 @@ typedef struct {
 } Layout;
 
 extern const Layout jsonl_layout, csv_layout;
-extern const Layout table_layout;      /* Rows of one record type. */
+extern const Layout table_layout;      /* Each run of one record type is a table. */
 extern const Layout cards_layout;      /* Every field, one to a line. */
 extern const Layout text_layout;       /* Lines of a file, as they are. */
 extern const Layout matches_layout;    /* The same, after their path and line number. */

@@ -4,6 +4,7 @@
 
 enum {
     COLUMNS_MAX = 12,
+    CHOICES_MAX = 6,
     HELD_ROWS_MAX = 2048,
     HELD_BYTES = 512 * 1024,
     GUTTER = 2,
@@ -14,7 +15,13 @@ enum {
 };
 
 typedef struct {
-    Slice title, fields;
+    const Field *first, *second; /* The second may be NULL. */
+} Choice;
+
+typedef struct {
+    Slice title;
+    const Field *depth;              /* By which it is indented; may be NULL. */
+    Choice choices[CHOICES_MAX + 1]; /* The first with something to show counts. */
     Kind kind;
     size_t width;
     bool optional, used, dropped, squeezed;
@@ -23,10 +30,11 @@ typedef struct {
 
 typedef struct {
     HeldGaps gaps;
+    const RecordType *type; /* Of the rows so far. */
     Column columns[COLUMNS_MAX];
     size_t column_count;
     Text row; /* The cells of the current row. */
-    Arena held_memory;
+    Arena held_memory, held_room;
     const Slice **held;
     size_t held_count;
     bool measured;
@@ -38,7 +46,7 @@ static bool begin_table(Printer *printer, Arena *arena)
     if (!table)
         return false;
     table->held = ARENA_NEW(arena, const Slice *, HELD_ROWS_MAX);
-    table->held_memory = arena_split(arena, HELD_BYTES);
+    table->held_room = arena_split(arena, HELD_BYTES);
     return table->held && gaps_begin(&table->gaps, arena) &&
            text_reserve(&table->row, arena, 2 * VALUE_BYTES_MAX);
 }
@@ -53,40 +61,48 @@ static Slice first_name(Slice fields)
 
 static void define_columns(Table *table, const RecordType *type)
 {
+    table->type = type;
+    table->column_count = table->held_count = 0;
+    table->held_memory = table->held_room;
+    table->measured = false;
     for (Slice rest = slice_of(type->columns); rest.size && table->column_count < COLUMNS_MAX;) {
         Column *const column = &table->columns[table->column_count++];
-        column->fields = slice_take_word(&rest);
-        column->optional = slice_eat_suffix(&column->fields, S("?"));
-        column->title = first_name(column->fields);
-        if (slice_contains(column->fields, S("=")))
-            slice_take_field(&column->fields, '=');
-        const Field *const only = record_field(type, column->fields);
+        Slice fields = slice_take_word(&rest);
+        *column = (Column){0};
+        column->optional = slice_eat_suffix(&fields, S("?"));
+        column->title = first_name(fields);
+        if (slice_contains(fields, S("=")))
+            slice_take_field(&fields, '=');
+        const Field *const only = record_field(type, fields);
         column->kind = only ? only->kind : KIND_Slice;
         column->width = column->title.size;
+        if (slice_contains(fields, S(">")))
+            column->depth = record_field(type, slice_take_field(&fields, '>'));
+        for (size_t i = 0; i < CHOICES_MAX; i++) {
+            Slice pair = slice_take_field(&fields, '|');
+            column->choices[i].first = record_field(type, slice_take_field(&pair, ':'));
+            column->choices[i].second = record_field(type, pair);
+        }
     }
 }
 
-/* Adds the first of "a:b|c" whose first field has something to show. */
-static void add_cell(Printer *printer, Text *row, Slice fields, const RecordType *type,
+static void add_cell(Printer *printer, Text *row, const Column *column, const RecordType *type,
                      const void *record)
 {
-    if (slice_contains(fields, S(">"))) {
-        const Field *const depth = record_field(type, slice_take_field(&fields, '>'));
-        for (int64_t i = 0; i < FIELD_VALUE(Number, depth, record).value && i < INDENT_MAX; i++)
-            text_add(row, S("  "));
-    }
-    for (const size_t mark = row->size; fields.size && row->size == mark;) {
-        Slice pair = slice_take_field(&fields, '|');
-        const Field *const first = record_field(type, slice_take_field(&pair, ':'));
-        const Field *const second = pair.size ? record_field(type, pair) : NULL;
-        const bool joined = second && field_is_known(second, record);
-        const Slice value = printer_brief(printer, type, first, record);
+    const int64_t depth = column->depth ? FIELD_VALUE(Number, column->depth, record).value : 0;
+    for (int64_t i = 0; i < depth && i < INDENT_MAX; i++)
+        text_add(row, S("  "));
+    const size_t mark = row->size;
+    for (const Choice *choice = column->choices; choice->first && row->size == mark; choice++) {
+        const Slice value = printer_brief(printer, type, choice->first, record);
+        const bool joined = value.size && choice->second && field_is_known(choice->second, record);
         const bool bracketed = joined && slice_contains(value, S(":"));
-        text_add(row, bracketed ? S("[") : S(""));
+        if (bracketed)
+            text_add_byte(row, '[');
         text_add(row, value);
-        if (joined && value.size) {
+        if (joined) {
             text_add(row, bracketed ? S("]:") : S(":"));
-            text_add(row, printer_brief(printer, type, second, record));
+            text_add(row, printer_brief(printer, type, choice->second, record));
         }
     }
 }
@@ -225,13 +241,17 @@ static void put_row(Printer *printer, const RecordType *type, const void *record
         }
         return;
     }
-    if (table->column_count == 0)
+    if (type != table->type) {
+        release_rows(printer, table, true);
+        if (table->type)
+            writer_byte(printer->writer, '\n');
         define_columns(table, type);
+    }
     Slice cells[COLUMNS_MAX] = {0};
     text_clear(&table->row);
     for (size_t i = 0; i < table->column_count; i++) {
         const size_t mark = table->row.size;
-        add_cell(printer, &table->row, table->columns[i].fields, type, record);
+        add_cell(printer, &table->row, &table->columns[i], type, record);
         cells[i] = text_since(&table->row, mark);
     }
     if (table->measured || !hold_row(table, cells)) {

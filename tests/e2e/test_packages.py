@@ -5,7 +5,7 @@ import subprocess
 
 import harness
 from debian import in_tree, on_debian
-from harness import ask, corpus, link, place, same, write
+from harness import ask, corpus, link, place, run, same, write
 
 INFO = "/var/lib/dpkg/info"
 STATUS = "/var/lib/dpkg/status"
@@ -64,6 +64,16 @@ def test_merged_usr_diversions_and_selection_states(root):
          ("/usr/bin/tool.distrib", ["contents"], ["package_modified"]))
     os.unlink(root / "bin")
     same(provenance(root, "/usr/bin/demo", "/usr/bin/tool.distrib"), ["unchanged demo", "modified demo"])
+
+
+def test_a_table_of_packages_and_diversions_has_a_heading_for_each(root):
+    install(root, "demo", {"/usr/bin/tool": "b"})
+    write(root, "/usr/bin/tool.distrib", "changed")
+    write(root, "/var/lib/dpkg/diversions", "/usr/bin/tool\n/usr/bin/tool.distrib\n:\n")
+    for flags, word in ([], "1:2-3"), (["--verify"], "modified"):
+        tables = run(root, "packages", *flags, "--format", "table").stdout.decode().split("\n\n")
+        same(sorted(("DIVERTED_TO" in table.split("\n")[0], word in table) for table in tables[:2]),
+             [(False, True), (True, False)])
 
 
 def test_a_damaged_database_calls_no_file_unpackaged(root):
