@@ -62,8 +62,8 @@ static Status open_place(Host *host, const Place *place, HostFile *file)
     const bool is_directory = place->info.type == FILE_DIRECTORY;
     const bool ordinary = kernel_fs_kind(host, place) == FS_ORDINARY;
     *file = (HostFile){.info = place->info, .ends_when_short = ordinary && place->info.size};
-    Status status = door_open(host, place, O_NOFOLLOW | (is_directory ? O_DIRECTORY : 0), ordinary,
-                              &file->descriptor);
+    Status status = door_open(host, place, O_NOFOLLOW | (is_directory ? O_DIRECTORY : 0),
+                              ordinary && !door_is_read_only(host), &file->descriptor);
     if (status != OK || !ordinary || is_directory)
         return status;
     /* The name may have been given to a credential file since it was judged. */
@@ -106,8 +106,10 @@ static Status read_at(HostFile *file, uint64_t offset, char *buffer, size_t capa
     if (got < 0)
         return status_from_errno(errno);
     *size = (size_t)got;
-    if (file->ends_when_short && got && *size < capacity && offset + *size >= file->info.size)
-        file->end = offset + *size;
+    /* Asked at its end, the kernel goes through a whole table of sockets again. */
+    const bool is_at_end = got == 0 || (file->ends_when_short && *size < capacity &&
+                                        offset + *size >= file->info.size);
+    file->end = is_at_end ? offset + *size : 0;
     return OK;
 }
 

@@ -110,6 +110,12 @@ static inline const Backend *backend_of(const HostFile *file)
     return file->backend ? file->backend : &directory_backend;
 }
 
+/* Whether its directories lie in the read-only copy of the mounts, where no access time moves. */
+static inline bool door_is_read_only(const Host *host)
+{
+    return host->pin && host->pin->is_copy;
+}
+
 Pin *pin_find(const char *root);
 bool pin_reader_was_root(void);
 bool pin_holds_descriptor(int descriptor);

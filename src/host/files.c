@@ -60,8 +60,11 @@ Status door_open_directory(Host *host, Slice path, unsigned flags, HostFile *dir
 {
     Place place;
     *directory = (HostFile){.info.type = FILE_DIRECTORY};
-    if (slice_equal(in_bare_process(host, path), S("/fd")) &&
-        door_resolve(host, path, PATH_UNSEEN, &place) == OK &&
+    /* A walk has just seen that it is one, and the open fails on anything else. */
+    const bool is_walked =
+        (flags & PATH_NOFOLLOW) && host->backend == &directory_backend && door_is_read_only(host);
+    if ((is_walked || slice_equal(in_bare_process(host, path), S("/fd"))) &&
+        door_resolve(host, path, flags | PATH_UNSEEN, &place) == OK &&
         door_open(host, &place, O_NOFOLLOW | O_DIRECTORY, false, &directory->descriptor) == OK)
         return OK;
     const Status status = door_resolve(host, path, flags, &place);

@@ -1,5 +1,7 @@
 #include "host/lines.h"
 
+#include "base/quick.h"
+
 enum { BUFFER_BYTES = 2 * LINE_BYTES_MAX, KEPT_NULS_MAX = 15 };
 
 Status lines_open(Scan *scan, Slice path, unsigned flags, Lines *lines)
@@ -164,7 +166,7 @@ static void take_long_line(Lines *lines, Line *line)
     lines->start += line->text.size;
 }
 
-bool lines_next(Lines *lines, Line *line)
+RARE bool take_any_line(Lines *lines, Line *line)
 {
     while (!lines->scan.sink->enough) {
         if (lines->newline < lines->start)
@@ -202,4 +204,21 @@ bool lines_next(Lines *lines, Line *line)
         }
     }
     return false;
+}
+
+bool lines_next(Lines *lines, Line *line)
+{
+    if (lines->has_nul || lines->in_long_line || lines->crlf || lines->number == 1 ||
+        lines->scan.sink->enough)
+        return take_any_line(lines, line);
+    const char *const text = lines->buffer + lines->start;
+    const size_t size = slice_find_byte((Slice){text, lines->end - lines->start}, '\n');
+    if (size > LINE_BYTES_MAX)
+        return take_any_line(lines, line);
+    line->text = (Slice){text, size};
+    line->number = lines->number++;
+    line->offset = lines->buffer_offset + (int64_t)lines->start;
+    line->cut = line->unterminated = false;
+    lines->start += size + 1;
+    return true;
 }

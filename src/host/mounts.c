@@ -152,7 +152,7 @@ bool mounts_learn(Host *host, Arena *arena)
             host_detach(on_reader.host);
     }
     host->processes_are_bare =
-        status == OK && host->live && host->pin && host->pin->is_copy && !learning.covers_process;
+        status == OK && host->live && door_is_read_only(host) && !learning.covers_process;
     /* A tree's own mountinfo counts too: it may be a bind of the host that it describes. */
     if (status != ERR_MEMORY && (!host->live || status != OK)) {
         status = learn_from(&learning, on_host, S("/proc/1/mountinfo"), false);
