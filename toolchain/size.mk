@@ -1,8 +1,8 @@
 # What keeps a build under the kit's limit. docs/kit.md has the measurements.
 
 # Files whose code runs for each byte or line of a log are compiled for speed, and all else for size.
-HOT := $(patsubst %,src/%.c,$(addprefix base/,slice text utf8 sha256%) host/lines \
-    $(addprefix formats/,syslog secrets secret_names secret_shapes) output/escape output/writer) \
+HOT := $(patsubst %,src/%.c,$(addprefix base/,slice text utf8 sha256%) host/lines artifacts/login_reader \
+    $(addprefix formats/,auth auth_openssh secrets secret_names secret_shapes) output/escape output/writer) \
     %/zlib/inffast.o %/zlib/crc32.o $(OUT)/bearssl/%
 OPTIMIZE = $(if $(filter $(HOT),$< $@),$(FAST),$(SMALLEST))
 

@@ -326,7 +326,9 @@ void ledger_scan(Scan scan, LedgerRequest request)
         /* First those of one process, lest a near stranger take the place of one. */
         merge_binary_logs(&ledger, true);
         merge_binary_logs(&ledger, false);
-        text_or_no_logins_scan(scan, request.clock, has_binary_log);
+        text_or_no_logins_scan(scan, request.clock,
+                               request.disagreements ? auth_parse : auth_parse_attempt,
+                               has_binary_log);
         end_pass(&ledger);
         ledger.others = &quiet;
     } while (!out->enough && stretch_advance(&ledger.stretch));

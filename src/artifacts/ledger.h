@@ -11,5 +11,6 @@ typedef struct {
     Disagreements *disagreements; /* May be NULL. */
 } LedgerRequest;
 
-/* The scan's sink gets all that logins_scan would give it. */
+/* The scan's sink gets all that logins_scan would give it; without `disagreements`, what
+ * auth_parse_attempt leaves of the text logs. */
 void ledger_scan(Scan scan, LedgerRequest request);

@@ -204,7 +204,8 @@ LogTime log_times_next(LogTimes *times, const SyslogHead *head)
     }
     times->previous_seconds = number(seconds);
     result.time = time_at(seconds, stamp->micros);
-    times->is_steady = head->yearless && !result.ambiguous && time_at(seconds - 60, 0).known &&
-                       time_at(seconds + 60, 0).known;
+    times->minute_start = seconds - stamp->civil.second;
+    times->is_steady =
+        !result.ambiguous && time_at(seconds - 60, 0).known && time_at(seconds + 60, 0).known;
     return result;
 }

@@ -35,28 +35,22 @@ typedef struct {
     Number previous_seconds;
     /* Most lines share their minute with the one before, and so all that follows from it. */
     Civil minute;
-    int64_t minute_seconds;
+    int64_t minute_seconds, minute_start; /* On the host's clock, and in UTC. */
     LocalOffsets offsets;
     bool minute_exists;
-    bool is_steady; /* The latest stamp had no year, and its minute has one meaning. */
+    bool is_steady; /* The latest stamp's minute has one meaning. */
 } LogTimes;
 
 /* Give it every stamp of the file, in order. The first without a year has this file and its newer
  * rotations looked through, once. The time is unknown on a day that its year lacks. */
 LogTime log_times_next(LogTimes *times, const SyslogHead *head);
 
-/* The short way, for a stamp in the minute of the one before, whose LogTime is in `time`. If this
- * is false, nothing was done. */
-ALWAYS_INLINE bool log_times_again(LogTimes *times, const SyslogHead *head, LogTime *time)
+/* The short way, if `is_steady`: for a stamp that differs from the one before in its seconds alone.
+ * `time` is that one's. */
+ALWAYS_INLINE void log_times_again(LogTimes *times, const Timestamp *stamp, LogTime *time)
 {
-    const Civil *const civil = &head->stamp.civil;
-    if (!times->is_steady || !head->yearless || civil->minute != times->minute.minute ||
-        civil->hour != times->minute.hour || civil->day != times->minute.day ||
-        civil->month != times->minute.month)
-        return false;
-    times->previous_seconds.value = times->minute_seconds + civil->second - times->offsets.first;
-    time->time.micros = times->previous_seconds.value * MICROS_PER_SECOND + head->stamp.micros;
-    return true;
+    times->previous_seconds.value = times->minute_start + stamp->civil.second;
+    time->time.micros = times->previous_seconds.value * MICROS_PER_SECOND + stamp->micros;
 }
 
 /* Looks through a file and its newer rotations now, rather than when a stamp first needs it. */

@@ -38,21 +38,15 @@ static void begin_span(LoginReader *reader)
 
 static void end_span(LoginReader *reader)
 {
-    if (reader->breaks > BREAKS_MAX || reader->parse != auth_parse)
+    if (reader->breaks > BREAKS_MAX || reader->parse == auth_parse_cron)
         reader->span.may_lack_logins = FLAG_YES;
     sink_put(reader->scan.sink, &span_type, &reader->span);
 }
 
 /* Damage breaks a span too: the lines that it took were not removed by anyone. */
-static void extend_span(LoginReader *reader, Time time)
+RARE void extend_span(LoginReader *reader, Time time)
 {
     const int64_t step = time.micros - reader->span.last_time.micros;
-    if (time.known && reader->span.last_time.known && step >= 0 &&
-        step <= SPAN_STEP_SECONDS_MAX * MICROS_PER_SECOND &&
-        reader->lines.gap_count == reader->gaps_before_span) {
-        reader->span.last_time.micros = time.micros;
-        return;
-    }
     /* A stretch that holds a login is more than a boot, and a quiet day after it is only that. */
     const int64_t after_boot = reader->breaks ? SPAN_STEP_SECONDS_MAX : SECONDS_PER_DAY;
     const int64_t silence = reader->span_has_login ? STEP_FORWARD_SECONDS_MAX : after_boot;
@@ -68,7 +62,7 @@ static void extend_span(LoginReader *reader, Time time)
     span_add(&reader->span, time);
 }
 
-static void open_next_file(LoginReader *reader)
+RARE void open_next_file(LoginReader *reader)
 {
     LogFile *const file = reader->next_file;
     reader->next_file = file->newer;
@@ -80,7 +74,7 @@ static void open_next_file(LoginReader *reader)
     begin_span(reader);
 }
 
-static void close_file(LoginReader *reader)
+RARE void close_file(LoginReader *reader)
 {
     if (!reader->is_open)
         return;
@@ -111,7 +105,7 @@ static void note_stray_line(LoginReader *reader, const Line *line)
     SyslogHead head;
     const Slice text = slice_trim_start(line->text);
     const bool continues = reader->stamped_lines &&
-                           (text.size < line->text.size || reader->in_rfc5424) &&
+                           (text.size < line->text.size || reader->head.is_rfc5424) &&
                            !syslog_parse_head(text, &head);
     if (text.size && !continues && reader->stray_lines++ == 0)
         reader->first_stray_line = line->number;
@@ -129,6 +123,7 @@ static bool recall_previous(const LoginReader *reader, SyslogMessage *message)
         !slice_starts(previous.text, message->text))
         return false;
     previous.count = message->count;
+    previous.repeats_previous = true;
     *message = previous;
     return true;
 }
@@ -177,7 +172,7 @@ static void report_time(LoginReader *reader, const Line *line, const LogTime *ti
 
 /* Where CRs alone end the lines, the whole file is one, and its last address would pass for that
  * of its first message. */
-static void stop_at_carriage_return(LoginReader *reader, Line *line)
+RARE void stop_at_carriage_return(LoginReader *reader, Line *line)
 {
     const size_t at = slice_find_byte(slice_trim(line->text), '\r');
     if (at == NOT_FOUND)
@@ -188,30 +183,59 @@ static void stop_at_carriage_return(LoginReader *reader, Line *line)
               "line 1 was read only up to a carriage return; a log's lines end in line feeds");
 }
 
-static bool read_line(LoginReader *reader, const Line *line)
+RARE bool read_stamp(LoginReader *reader, const Line *line)
 {
     SyslogHead head;
     if (!syslog_parse_head(line->text, &head)) {
         note_stray_line(reader, line);
         return false;
     }
+    reader->head = head;
+    reader->time = log_times_next(&reader->times, &head);
+    recent_stamp_learn(&reader->stamp, line->text, &head);
+    extend_span(reader, reader->time.time);
+    return true;
+}
+
+QUICK bool read_stamp_again(LoginReader *reader, const Line *line)
+{
+    if (!reader->times.is_steady || reader->lines.gap_count != reader->gaps_before_span ||
+        !recent_stamp_parse(&reader->stamp, line->text, &reader->head))
+        return false;
+    log_times_again(&reader->times, &reader->head.stamp, &reader->time);
+    const int64_t step = reader->time.time.micros - reader->span.last_time.micros;
+    if (step >= 0 && step <= SPAN_STEP_SECONDS_MAX * MICROS_PER_SECOND)
+        reader->span.last_time.micros += step;
+    else
+        extend_span(reader, reader->time.time);
+    return true;
+}
+
+RARE bool read_message(LoginReader *reader, SyslogMessage *message)
+{
+    syslog_parse_message(&reader->head, message);
+    if (!reader->head.is_rfc5424)
+        recent_sender_learn(&reader->sender, reader->head.body, message);
+    return !message->repeats_previous || recall_previous(reader, message);
+}
+
+static bool read_line(LoginReader *reader, const Line *line)
+{
+    if (!read_stamp_again(reader, line) && !read_stamp(reader, line))
+        return false;
     reader->stamped_lines++;
-    reader->in_rfc5424 = head.is_rfc5424;
-    LogTime *const time = &reader->time;
-    if (!log_times_again(&reader->times, &head, time))
-        *time = log_times_next(&reader->times, &head);
-    extend_span(reader, time->time);
+    const LogTime *const time = &reader->time;
     SyslogMessage message;
-    syslog_parse_message(&head, &message);
-    const bool repeats = message.repeats_previous;
     AuthEvent event;
-    if ((repeats && !recall_previous(reader, &message)) ||
-        !reader->parse(message.program, message.text, &event) ||
+    const bool is_read = (!reader->head.is_rfc5424 &&
+                          recent_sender_parse(&reader->sender, reader->head.body, &message)) ||
+                         read_message(reader, &message);
+    if (!is_read || !reader->parse(message.program, message.text, &event) ||
         login_is_retold(&reader->retellings, &event, message.pid)) {
         reader->previous_line.size = 0;
         return false;
     }
-    if (!repeats) {
+    if (!message.repeats_previous) {
         check_end(reader, line, message.text, &event);
         text_clear(&reader->previous_line);
         text_add(&reader->previous_line, line->cut ? S("") : line->text);

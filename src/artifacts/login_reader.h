@@ -4,6 +4,7 @@
 #include "artifacts/log_times.h"
 #include "artifacts/logins.h"
 #include "artifacts/span.h"
+#include "formats/syslog_recent.h"
 #include "host/lines.h"
 
 /* What a reader needs for a file: its lines, a decoder, and a copy of one line. */
@@ -22,14 +23,17 @@ typedef struct {
     bool is_open;
     Lines lines;
     LogTimes times;
-    LogTime time;       /* Of the latest line. */
+    SyslogHead head; /* These four are of the latest line with a stamp. */
+    LogTime time;
+    RecentStamp stamp;
+    RecentSender sender;
     Text previous_line; /* If it held a login: "last message repeated" may follow. */
     Retellings retellings;
     Span span; /* Since the file's latest break. */
     bool span_has_login;
     size_t breaks, gaps_before_span;
     int64_t stamped_lines, stray_lines, first_stray_line;
-    bool in_rfc5424, told_of_zone;
+    bool told_of_zone;
 } LoginReader;
 
 /* Takes LOGIN_READER_BYTES and `window_bytes` from the scan's arena. NULL when that is full. */

@@ -17,7 +17,7 @@ enum {
     SLOTS_MAX = 65536,
     BYTES_PER_SLOT = TALLIES_BYTES_MAX / SLOTS_MAX,
     OPEN_CONNECTIONS_MAX = 1024,
-    RECENT_BITS = 10,
+    RECENT_BITS = 12,
 };
 
 /* A client offers its keys one by one, and "none" first. Such offers are no failures if their own

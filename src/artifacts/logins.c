@@ -47,11 +47,11 @@ static bool logs_to_ring(const Scan *scan)
     return false;
 }
 
-void text_or_no_logins_scan(Scan scan, LogClock clock, bool has_binary_log)
+void text_or_no_logins_scan(Scan scan, LogClock clock, AuthParse parse, bool has_binary_log)
 {
     ConsoleFilter console = console_filter(scan.sink);
     scan.sink = &console.sink;
-    const TextLogs found = text_logins_scan(scan, clock);
+    const TextLogs found = text_logins_scan(scan, clock, parse);
     console_filter_end(&console);
     if (found == TEXT_LOGS_NONE && logs_to_ring(&scan))
         sink_gap(scan.sink, S(LOG_DIRECTORY), ERR_NO_SOURCE,
@@ -67,5 +67,5 @@ void text_or_no_logins_scan(Scan scan, LogClock clock, bool has_binary_log)
 
 void logins_scan(Scan scan, LogClock clock)
 {
-    text_or_no_logins_scan(scan, clock, binary_logins_scan(scan));
+    text_or_no_logins_scan(scan, clock, auth_parse, binary_logins_scan(scan));
 }

@@ -62,7 +62,7 @@ void logins_scan(Scan scan, LogClock clock);
 
 /* The same, in two halves. The first returns whether it found a log that would hold logins. */
 bool binary_logins_scan(Scan scan);
-void text_or_no_logins_scan(Scan scan, LogClock clock, bool has_binary_log);
+void text_or_no_logins_scan(Scan scan, LogClock clock, AuthParse parse, bool has_binary_log);
 
 /* All that the message tells, with a count of 1. The reader adds the time, the origin and the
  * place. */

@@ -165,7 +165,7 @@ static bool read_logs(Scan scan, const LogFiles *files, LogClock clock)
             continue;
         }
         reader->parse = files->parse;
-        reader->is_for_auth = files->parse == auth_parse && i < OWN_LOGS;
+        reader->is_for_auth = files->parse != auth_parse_cron && i < OWN_LOGS;
         /* A log without logins gives its room back. */
         is_shared_out = login_reader_next(reader);
         if (is_shared_out) {
@@ -212,9 +212,9 @@ static TextLogs scan_logs(Scan scan, LogClock clock, const char *const *names, A
     return answered ? TEXT_LOGS_FOUND : has_log ? TEXT_LOGS_GENERAL : TEXT_LOGS_NONE;
 }
 
-TextLogs text_logins_scan(Scan scan, LogClock clock)
+TextLogs text_logins_scan(Scan scan, LogClock clock, AuthParse parse)
 {
-    return scan_logs(scan, clock, auth_logs, auth_parse);
+    return scan_logs(scan, clock, auth_logs, parse);
 }
 
 void text_cron_scan(Scan scan, LogClock clock)

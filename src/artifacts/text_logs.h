@@ -13,7 +13,7 @@ typedef enum {
     TEXT_LOGS_FOUND,   /* Or a gap says why they could not be looked for. */
 } TextLogs;
 
-TextLogs text_logins_scan(Scan scan, LogClock clock);
+TextLogs text_logins_scan(Scan scan, LogClock clock, AuthParse parse);
 void text_cron_scan(Scan scan, LogClock clock);
 
 /* Reads standard input instead, and calls it `name`. */

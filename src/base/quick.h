@@ -5,6 +5,8 @@
 #include "base/slice.h"
 
 #define QUICK static inline __attribute__((always_inline))
+/* Beside such code, for what seldom runs: it is compiled for size, and kept out of the way. */
+#define RARE static __attribute__((cold, noinline))
 
 #if defined(__SSE2__) || defined(__aarch64__)
 #define HAS_BYTE_BLOCKS 1
@@ -15,6 +17,16 @@ QUICK ByteBlock block_at(const char *bytes)
     ByteBlock block;
     __builtin_memcpy(&block, bytes, sizeof block);
     return block;
+}
+
+/* Eight bytes from each. */
+QUICK ByteBlock block_of_words(const char *first, const char *second)
+{
+    typedef uint64_t Words __attribute__((vector_size(16)));
+    uint64_t words[2];
+    __builtin_memcpy(&words[0], first, sizeof *words);
+    __builtin_memcpy(&words[1], second, sizeof *words);
+    return (ByteBlock)(Words){words[0], words[1]};
 }
 
 #ifdef __SSE2__

@@ -67,22 +67,31 @@ bool auth_parse(Slice program, Slice message, AuthEvent *event)
     return auth_parse_pam(message, event) || (parse == auth_parse_sudo && parse(message, event));
 }
 
+bool auth_parse_attempt(Slice program, Slice message, AuthEvent *event)
+{
+    return !(quick_starts(message, S("pam_")) && quick_starts(program, S("sshd"))) &&
+           auth_parse(program, message, event);
+}
+
 /* From '-' to ':' are the dot, the slash and the digits. */
+#define IS_NOT_IN_HOST_NAME(c) \
+    ((((c) < '-') | ((c) > ':') | ((c) == '/')) & ((((c) | 0x20) < 'a') | (((c) | 0x20) > 'z')) & \
+     ((c) != '_') & ((c) != '%'))
+
 QUICK size_t host_name_size(Slice s)
 {
-    RETURN_FIRST(s, ((c < '-') | (c > ':') | (c == '/')) &
-                        (((c | 0x20) < 'a') | ((c | 0x20) > 'z')) & (c != '_') & (c != '%'));
+    RETURN_FIRST(s, IS_NOT_IN_HOST_NAME(c));
 }
 
 /* Most are shorter than a block, so two words that overlap stand in for them. */
 QUICK bool is_address(Slice s)
 {
-    char block[16];
-    if (s.size >= 8 && s.size < sizeof block) {
-        __builtin_memcpy(block, s.data, 8);
-        __builtin_memcpy(block + 8, s.data + s.size - 8, 8);
-        return host_name_size((Slice){block, sizeof block}) == sizeof block;
+#ifdef HAS_BYTE_BLOCKS
+    if (s.size >= 8 && s.size < sizeof(ByteBlock)) {
+        const ByteBlock c = block_of_words(s.data, s.data + s.size - 8);
+        return first_hit((ByteBlock)(IS_NOT_IN_HOST_NAME(c))) == sizeof c;
     }
+#endif
     return host_name_size(s) == s.size;
 }
 

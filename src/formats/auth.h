@@ -34,6 +34,9 @@ bool auth_may_tell(Slice program, Slice message_start);
 /* False if the message tells of nothing of the kind. */
 bool auth_parse(Slice program, Slice message, AuthEvent *event);
 
+/* The same, without the lines in which PAM echoes an SSH server: enough to count attempts. */
+bool auth_parse_attempt(Slice program, Slice message, AuthEvent *event);
+
 /* The same for cron's "(USER) CMD (COMMAND)", of which auth_parse knows nothing. */
 bool auth_parse_cron(Slice program, Slice message, AuthEvent *event);
 

@@ -1,14 +1,12 @@
 #include "formats/syslog.h"
 
 #include "base/path.h"
-#include "base/quick.h"
 
 #define MONTHS "Jan Feb Mar Apr May Jun Jul Aug Sep Oct Nov Dec "
 
 enum { A_LEAP_YEAR = 2000, YEAR_MIN = 1969, YEAR_MAX = 2199 };
 
-/* These run for every line of a log, so they are kept where the compiler can inline them. */
-static inline void skip_blanks(Slice *rest)
+static void skip_blanks(Slice *rest)
 {
     while (rest->size && is_space(rest->data[0]))
         *rest = (Slice){rest->data + 1, rest->size - 1};
@@ -97,7 +95,7 @@ static bool take_named_month_stamp(Slice rest, SyslogHead *head)
     return civil_valid(checked);
 }
 
-__attribute__((noinline)) static bool take_any_stamp(Slice line, SyslogHead *head)
+bool syslog_parse_head(Slice line, SyslogHead *head)
 {
     *head = (SyslogHead){0};
     int priority = 0;
@@ -120,40 +118,6 @@ __attribute__((noinline)) static bool take_any_stamp(Slice line, SyslogHead *hea
         head->stamp.has_offset = offset_take(&line, &head->stamp.offset_seconds);
     head->body = slice_trim_start(line);
     return true;
-}
-
-/* Over 99 unless both are digits. */
-QUICK int two_digits(const char *text)
-{
-    return is_digit(text[0]) && is_digit(text[1]) ? (text[0] - '0') * 10 + text[1] - '0' : 100;
-}
-
-/* "Mar  3 10:00:00 h", as nearly every line without a year starts. */
-QUICK bool take_usual_stamp(Slice line, SyslogHead *head)
-{
-    static const uint8_t month_days[] = {31, 29, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    const char *const at = line.data;
-    if (line.size < 17 || at[6] != ' ' || at[9] != ':' || at[12] != ':' || at[15] != ' ' ||
-        !is_letter(at[16]))
-        return false;
-    size_t month = 0;
-    while (month < COUNT_OF(month_days) && !same_word(at, &MONTHS[4 * month], 4))
-        month++;
-    const Civil civil = {.month = (int)month + 1,
-                         .day = at[4] == ' ' && is_digit(at[5]) ? at[5] - '0' : two_digits(at + 4),
-                         .hour = two_digits(at + 7),
-                         .minute = two_digits(at + 10),
-                         .second = two_digits(at + 13)};
-    *head = (SyslogHead){.stamp = {.civil = civil, .has_time = true},
-                         .yearless = true,
-                         .body = {at + 16, line.size - 16}};
-    return month < COUNT_OF(month_days) && civil.day >= 1 && civil.day <= month_days[month] &&
-           civil.hour < 24 && civil.minute < 60 && civil.second < 60;
-}
-
-bool syslog_parse_head(Slice line, SyslogHead *head)
-{
-    return take_usual_stamp(line, head) || take_any_stamp(line, head);
 }
 
 static void skip_structured_data(Slice *rest)
@@ -286,40 +250,7 @@ static void unwrap_repeat(SyslogMessage *message)
     }
 }
 
-QUICK size_t name_size(Slice s)
-{
-    RETURN_FIRST(s, (c <= ' ') | (c == '[') | (c == '/') | (c == ':') | (c == '.'));
-}
-
-/* "host name[pid]: Text", where the text is not wrapped in anything. */
-QUICK bool take_usual_message(Slice body, SyslogMessage *message)
-{
-    const char *const end = body.data + body.size;
-    const char *at = body.data + name_size(body);
-    const bool has_dot = at < end && *at == '.';
-    while (at < end && *at == '.')
-        at += 1 + name_size((Slice){at + 1, (size_t)(end - at - 1)});
-    const Slice host = {body.data, (size_t)(at - body.data)};
-    if (host.size == 0 || at == end || *at++ != ' ' || (has_dot && is_priority(host)))
-        return false;
-    const Slice program = {at, name_size((Slice){at, (size_t)(end - at)})};
-    at += program.size;
-    /* What follows is read without asking again where the line ends. */
-    if ((size_t)(end - at) < sizeof "[123456789]: Text" || *at++ != '[' || !is_digit(*at))
-        return false;
-    int64_t pid = 0;
-    for (const char *const limit = at + 9; at < limit && is_digit(*at); at++)
-        pid = pid * 10 + (*at - '0');
-    if (!same_bytes(at, "]: ", 3) || !is_letter(at[3]) || same_bytes(at + 3, "mess", 4) ||
-        same_bytes(at + 4, "ast", 3) || is_space(end[-1]))
-        return false;
-    *message =
-        (SyslogMessage){host, program, number(pid), {at + 3, (size_t)(end - at - 3)}, 1, false};
-    return true;
-}
-
-__attribute__((noinline)) static void take_any_message(const SyslogHead *head,
-                                                       SyslogMessage *message)
+void syslog_parse_message(const SyslogHead *head, SyslogMessage *message)
 {
     Slice rest = head->body;
     *message = (SyslogMessage){.program = S(""), .count = 1};
@@ -332,10 +263,4 @@ __attribute__((noinline)) static void take_any_message(const SyslogHead *head,
         slice_take_field(&rest, ']');
     message->text = slice_trim(rest);
     unwrap_repeat(message);
-}
-
-void syslog_parse_message(const SyslogHead *head, SyslogMessage *message)
-{
-    if (head->is_rfc5424 || !take_usual_message(head->body, message))
-        take_any_message(head, message);
 }

@@ -3,6 +3,7 @@
 #include "formats/audit_argv.h"
 #include "formats/auth.h"
 #include "formats/package_log.h"
+#include "formats/syslog_recent.h"
 #include "formats/years.h"
 #include "fuzz.h"
 
@@ -22,19 +23,59 @@ static void check_message(Slice program, Slice message)
         auth_distrust_end(message, &event);
         check_event(&event);
     }
+    if (auth_parse_attempt(program, message, &event))
+        check_event(&event);
     if (auth_parse_cron(program, message, &event))
         check_event(&event);
+}
+
+typedef struct {
+    RecentStamp stamp;
+    RecentSender sender;
+    SyslogHead head;
+} Recent;
+
+static bool is_same_part(Slice a, Slice b)
+{
+    return a.data == b.data && a.size == b.size;
+}
+
+static void check_short_ways(Recent *recent, Slice line, const SyslogHead *head,
+                             const SyslogMessage *message)
+{
+    const Timestamp *const stamp = &recent->head.stamp;
+    if (recent_stamp_parse(&recent->stamp, line, &recent->head)) {
+        MUST(memcmp(&stamp->civil, &head->stamp.civil, sizeof stamp->civil) == 0);
+        MUST(timestamp_time(stamp).micros == timestamp_time(&head->stamp).micros);
+        MUST(stamp->micros == head->stamp.micros && is_same_part(recent->head.body, head->body));
+    }
+    recent->head = *head;
+    recent_stamp_learn(&recent->stamp, line, head);
+    if (head->is_rfc5424)
+        return;
+    SyslogMessage quick;
+    if (recent_sender_parse(&recent->sender, head->body, &quick)) {
+        MUST(is_same_part(quick.host, message->host) && is_same_part(quick.text, message->text));
+        MUST(is_same_part(quick.program, message->program));
+        MUST(quick.pid.value == message->pid.value && message->pid.known);
+        MUST(message->count == 1 && !message->repeats_previous);
+    }
+    recent_sender_learn(&recent->sender, head->body, message);
 }
 
 void fuzz_syslog(Slice input)
 {
     YearCounter years = {0};
+    Recent recent = {0};
     for (Slice line; (line = take_line(&input)).data;) {
         SyslogHead head;
         SyslogMessage message;
-        if (!syslog_parse_head(line, &head))
+        if (!syslog_parse_head(line, &head)) {
+            MUST(!recent_stamp_parse(&recent.stamp, line, &recent.head));
             continue;
+        }
         syslog_parse_message(&head, &message);
+        check_short_ways(&recent, line, &head, &message);
         WITHIN(line, head.body, message.host, message.program, message.text);
         MUST(message.count >= 1);
         check_message(message.program, message.text);

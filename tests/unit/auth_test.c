@@ -115,6 +115,22 @@ TEST(auth_messages_give_their_facts)
     }
 }
 
+TEST(auth_attempts_are_all_that_a_summary_counts)
+{
+    size_t left_out = 0;
+    for (size_t i = 0; i < COUNT_OF(messages); i++) {
+        const Slice program = slice_of(messages[i].program);
+        const Slice message = slice_of(messages[i].message);
+        AuthEvent event;
+        if (auth_parse_attempt(program, message, &event) || !auth_parse(program, message, &event))
+            continue;
+        left_out++;
+        CHECK(
+            !slice_matches_any(auth_action_name(event.action), "login login_failed invalid_user"));
+    }
+    CHECK(left_out > 0);
+}
+
 TEST(auth_message_cut_anywhere_gives_the_true_address_or_none)
 {
     for (size_t i = 0; i < COUNT_OF(messages); i++) {

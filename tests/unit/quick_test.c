@@ -2,7 +2,7 @@
 #include "base/quick.h"
 
 #include "check.h"
-#include "formats/syslog.h"
+#include "formats/syslog_recent.h"
 #include "host/lines_alike.h"
 
 static Slice random_text(Text *text, size_t size, Slice alphabet)
@@ -82,34 +82,68 @@ TEST(quick_finds_the_last_line_that_starts_alike)
 }
 
 /* A priority before the stamp, and a blank after the text, change nothing but the way taken. */
+static Slice changed_line(Text *line, const char *original, size_t changes)
+{
+    text_add(line, slice_of(original));
+    while (changes--)
+        line->data[test_random() % line->size] = "01369 .,:/[]+Zam\t\1"[test_random() % 18];
+    return text_slice(line);
+}
+
+static bool is_same_head(const SyslogHead *a, const SyslogHead *b)
+{
+    return memcmp(&a->stamp.civil, &b->stamp.civil, sizeof(Civil)) == 0 &&
+           a->stamp.micros == b->stamp.micros && a->yearless == b->yearless &&
+           timestamp_time(&a->stamp).micros == timestamp_time(&b->stamp).micros &&
+           a->is_rfc5424 == b->is_rfc5424 && a->body.data == b->body.data &&
+           a->body.size == b->body.size;
+}
+
 TEST(quick_reads_a_syslog_line_as_the_general_way_does)
 {
     static const char *const lines[] = {
         "Feb 29 23:59:59 web-01.example.org sshd[123456789]: Failed password for root",
         "Mar  3 10:00:00 auth.info su[1]: last message repeated 2 times",
+        "Mar  3 10:00:00.123 h auth.info /bin/su[1]: Successful su for al by root",
         "Apr 30 00:00:00 h sshd[7]: message repeated 3 times: [ Failed ]",
-        "Dec 31 19:09:09 h a[7]: Last message 'x' repeated 2 times, suppressed by syslog-ng"};
-    for (size_t round = 0; round < 20000; round++) {
-        TEXT_LOCAL(line, 128);
-        text_add(&line, S("<1>"));
-        text_add(&line, slice_of(lines[round % COUNT_OF(lines)]));
-        for (size_t changes = test_random() % 3; changes > 0; changes--)
-            line.data[4 + test_random() % 45] = "01369 .:/[]a\t\1"[test_random() % 14];
-        const Slice usual = slice_skip(text_slice(&line), 3);
-        text_add_byte(&line, ' ');
-        SyslogHead heads[2];
+        "Dec 31 19:09:09 h a[7]: Last message 'x' repeated 2 times, suppressed by syslog-ng",
+        "2024-03-03T10:00:00.123456+01:00 h sshd[7]: Accepted password for al",
+        "<38>1 2024-03-03T10:00:00.123Z h sshd 7 - - Accepted password for al",
+        "Sun Mar  3 10:00:00 2024 authpriv.info dropbear[7]: Password auth succeeded"};
+    size_t stamps = 0;
+    size_t senders = 0;
+    for (size_t round = 0; round < 40000; round++) {
+        TEXT_LOCAL(first, 128);
+        TEXT_LOCAL(second, 128);
+        changed_line(&first, lines[round % COUNT_OF(lines)], test_random() % 2);
+        text_add_byte(&first, '\0');
+        const Slice learnt = slice_of(first.data);
+        const Slice line = changed_line(&second, first.data, 1 + test_random() % 2);
+        SyslogHead head;
         SyslogMessage got;
-        SyslogMessage wanted;
-        const bool is_valid = syslog_parse_head(usual, &heads[0]);
-        REQUIRE(is_valid == syslog_parse_head(text_slice(&line), &heads[1]));
-        if (!is_valid)
+        if (!syslog_parse_head(learnt, &head))
             continue;
-        REQUIRE(memcmp(&heads[0].stamp.civil, &heads[1].stamp.civil, sizeof(Civil)) == 0);
-        REQUIRE(heads[0].yearless == heads[1].yearless && heads[0].body.data == heads[1].body.data);
-        syslog_parse_message(&heads[0], &got);
-        syslog_parse_message(&heads[1], &wanted);
+        RecentStamp stamp = {0};
+        RecentSender sender = {0};
+        syslog_parse_message(&head, &got);
+        recent_stamp_learn(&stamp, learnt, &head);
+        if (!head.is_rfc5424)
+            recent_sender_learn(&sender, head.body, &got);
+
+        SyslogHead general;
+        const bool is_valid = syslog_parse_head(line, &general);
+        if (recent_stamp_parse(&stamp, line, &head)) {
+            stamps++;
+            REQUIRE(is_valid && is_same_head(&head, &general));
+        }
+        if (!is_valid || general.is_rfc5424 || !recent_sender_parse(&sender, general.body, &got))
+            continue;
+        senders++;
+        SyslogMessage wanted;
+        syslog_parse_message(&general, &wanted);
         REQUIRE(CHECK_SLICE(got.host, wanted.host) && CHECK_SLICE(got.text, wanted.text));
         REQUIRE(CHECK_SLICE(got.program, wanted.program) && got.pid.value == wanted.pid.value);
         REQUIRE(got.count == wanted.count && got.repeats_previous == wanted.repeats_previous);
     }
+    CHECK(stamps > 5000 && senders > 2000);
 }
