@@ -12,7 +12,8 @@ Number number_parse(Slice s, unsigned base)
 const Field *record_field(const RecordType *type, Slice name)
 {
     for (size_t i = 0; i < type->field_count; i++) {
-        if (slice_equal(slice_of(type->fields[i].name), name))
+        const char *const own = type->fields[i].name;
+        if (name.size && own[0] == name.data[0] && slice_equal(slice_of(own), name))
             return &type->fields[i];
     }
     return NULL;

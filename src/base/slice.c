@@ -97,9 +97,11 @@ size_t slice_find_nocase(Slice s, Slice needle)
 
 size_t slice_find_last(Slice s, Slice needle)
 {
-    for (size_t end = s.size + 1; end-- > needle.size;) {
-        if (slice_starts(slice_skip(s, end - needle.size), needle))
-            return end - needle.size;
+    if (needle.size == 0 || needle.size > s.size)
+        return needle.size ? NOT_FOUND : s.size;
+    for (size_t at = s.size - needle.size + 1; at--;) {
+        if (s.data[at] == needle.data[0] && slice_starts(slice_skip(s, at), needle))
+            return at;
     }
     return NOT_FOUND;
 }
@@ -178,58 +180,63 @@ bool slice_to_int(Slice s, unsigned base, int64_t *value)
     return s.size > 0;
 }
 
-/* The size of the pattern's first element if it matches `byte`, else 0. */
-static size_t match_element(Slice pattern, char byte)
+/* Takes the pattern's first element, and says whether the byte matches it. */
+static bool take_element(const char **pattern, const char *end, uint8_t byte)
 {
-    if (pattern.size == 0)
-        return 0;
-    const size_t close = pattern.data[0] == '[' ? slice_find_byte(pattern, ']') : NOT_FOUND;
-    if (close == NOT_FOUND)
-        return pattern.data[0] == '?' || pattern.data[0] == byte;
+    const char *at = *pattern;
+    const char *close = *at == '[' ? at : end;
+    while (close < end && *close != ']')
+        close++;
+    *pattern = close == end ? at + 1 : close + 1;
+    if (close == end)
+        return *at == '?' || (uint8_t)*at == byte;
 
-    Slice set = slice_skip(slice_head(pattern, close), 1);
-    const bool negated = slice_eat(&set, S("!")) || slice_eat(&set, S("^"));
+    const bool negated = *++at == '!' || *at == '^';
     bool member = false;
-    while (set.size) {
-        const size_t last = set.size >= 3 && set.data[1] == '-' ? 2 : 0;
-        member |= (uint8_t)byte >= (uint8_t)set.data[0] && (uint8_t)byte <= (uint8_t)set.data[last];
-        set = slice_skip(set, last + 1);
+    for (at += negated; at < close; at++) {
+        const uint8_t first = (uint8_t)*at;
+        at += close - at >= 3 && at[1] == '-' ? 2 : 0;
+        member |= byte >= first && byte <= (uint8_t)*at;
     }
-    return member != negated ? close + 1 : 0;
+    return member != negated;
 }
 
 bool slice_matches(Slice s, Slice pattern)
 {
-    Slice after_star = NO_SLICE;
-    Slice retry = NO_SLICE;
-    while (s.size) {
-        if (slice_eat(&pattern, S("*"))) {
-            after_star = pattern;
-            retry = s;
-            continue;
-        }
-        const size_t matched = match_element(pattern, s.data[0]);
-        if (matched) {
-            pattern = slice_skip(pattern, matched);
-            s = slice_skip(s, 1);
-        } else if (after_star.data) {
-            pattern = after_star;
-            s = retry = slice_skip(retry, 1);
+    const char *next = slice_bytes(pattern);
+    const char *const end = next + pattern.size;
+    const char *after_star = NULL;
+    for (size_t at = 0, retry = 0;;) {
+        if (next < end && *next == '*') {
+            after_star = ++next;
+            retry = at;
+            if (next == end)
+                return true;
+        } else if (at == s.size) {
+            return next == end;
+        } else if (next < end && take_element(&next, end, (uint8_t)s.data[at])) {
+            at++;
+        } else if (after_star) {
+            next = after_star;
+            at = ++retry;
         } else {
             return false;
         }
     }
-    while (slice_eat(&pattern, S("*"))) {
-    }
-    return pattern.size == 0;
 }
 
 bool slice_matches_any(Slice s, const char *patterns)
 {
-    Slice rest = slice_of(patterns);
-    while (rest.size) {
-        if (slice_matches(s, slice_take_field(&rest, ' ')))
+    for (const char *start = patterns; start && *start;) {
+        const char *end = start;
+        while (*end != ' ' && *end)
+            end++;
+        /* Most are ruled out by their first byte. */
+        if ((s.size == 0 || *start == s.data[0] || *start == '*' || *start == '?' ||
+             *start == '[') &&
+            slice_matches(s, (Slice){start, (size_t)(end - start)}))
             return true;
+        start = end + (*end == ' ');
     }
     return false;
 }

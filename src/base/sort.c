@@ -1,22 +1,28 @@
 #include "base/sort.h"
 
-static void sift_down(const void **items, size_t count, size_t parent, Compare compare,
+/* What sinks mostly ends near the bottom, so the gap goes all the way down, at one comparison a
+ * level, and the item then rises into place. */
+static void sift_down(const void **items, size_t count, size_t top, Compare compare,
                       const void *context)
 {
-    const void *const sinking = items[parent];
-    for (size_t child = 2 * parent + 1; child < count; child = 2 * parent + 1) {
-        if (child + 1 < count && compare(items[child], items[child + 1], context) < 0)
-            child++;
-        if (compare(sinking, items[child], context) >= 0)
-            break;
-        items[parent] = items[child];
-        parent = child;
+    const void *const sinking = items[top];
+    size_t gap = top;
+    for (size_t child = 2 * gap + 1; child < count; gap = child, child = 2 * gap + 1) {
+        child += child + 1 < count && compare(items[child], items[child + 1], context) < 0;
+        items[gap] = items[child];
     }
-    items[parent] = sinking;
+    for (; gap > top && compare(sinking, items[(gap - 1) / 2], context) >= 0; gap = (gap - 1) / 2)
+        items[gap] = items[(gap - 1) / 2];
+    items[gap] = sinking;
 }
 
 void sort_pointers(const void **items, size_t count, Compare compare, const void *context)
 {
+    size_t ordered = 1; /* The kernel lists processes and descriptors in order. */
+    while (ordered < count && compare(items[ordered - 1], items[ordered], context) < 0)
+        ordered++;
+    if (ordered == count)
+        return;
     for (size_t parent = count / 2; parent-- > 0;)
         sift_down(items, count, parent, compare, context);
     while (count > 1) {

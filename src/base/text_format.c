@@ -145,11 +145,14 @@ void text_vformat(Text *text, const char *format, va_list arguments)
     va_list rest;
     va_copy(rest, arguments);
     while (*format && !added.overflow) {
-        if (*format++ == '%') {
+        const char *const plain = format;
+        while (*format && *format != '%')
+            format++;
+        text_add(&added, (Slice){plain, (size_t)(format - plain)});
+        if (*format) {
+            format++;
             const Directive directive = take_directive(&format, &rest);
             add_directive(&added, &directive, &rest);
-        } else {
-            text_add_byte(&added, format[-1]);
         }
     }
     va_end(rest);

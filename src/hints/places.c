@@ -4,8 +4,9 @@
 
 bool place_is_staging(Slice path)
 {
+    const Slice parent = path_parent(path);
     for (Slice rest = S(STAGING_DIRECTORIES); rest.size;) {
-        if (path_within(path_parent(path), slice_take_word(&rest)))
+        if (path_within(parent, slice_take_word(&rest)))
             return true;
     }
     return false;

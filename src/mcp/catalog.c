@@ -41,7 +41,8 @@ AgentParams agent_params(const Tool *tool)
 /* Takes a flag or a positional placeholder from the start of `words`, if one is there whole. */
 static const Param *take_spelling(const AgentParams *params, Slice *words)
 {
-    for (const Param *const *param = params->items; *param; param++) {
+    const bool may_be = words->data[0] == '-' || to_lower(words->data[0]) != words->data[0];
+    for (const Param *const *param = params->items; may_be && *param; param++) {
         Slice rest = *words;
         const bool found =
             (*param)->flag ? slice_eat(&rest, S("--")) && slice_eat(&rest, slice_of((*param)->flag))
@@ -70,7 +71,8 @@ void text_add_for_agent(Text *text, const Tool *tool, Slice words)
 
 void text_add_glossary(Text *text, Slice message)
 {
-    for (const Tool *const *tool = tools; *tool; tool++) {
+    message = slice_skip(message, slice_find_byte(message, '\''));
+    for (const Tool *const *tool = tools; *tool && message.size; tool++) {
         TEXT_LOCAL(pattern, 64);
         text_format(&pattern, "*'%s[' ]*", (*tool)->command);
         if ((*tool)->name && slice_matches(message, text_slice(&pattern)))
