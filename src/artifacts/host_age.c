@@ -13,7 +13,11 @@ HostAge host_age(const Scan *scan)
          rest.size;) {
         const Slice path = slice_take_word(&rest);
         FileInfo info;
-        if (host_stat(scan->host, path, 0, &info) != OK)
+        const Status status = host_stat(scan->host, path, 0, &info);
+        /* The others alone would give another age, and so make news of what is none. */
+        if (status == ERR_IO || status == ERR_DESCRIPTORS)
+            return (HostAge){0};
+        if (status != OK)
             continue;
         if (!age.settled.known && slice_starts(path, S("/etc"))) {
             const Window first_day = window_around(info.mtime, SECONDS_PER_DAY);

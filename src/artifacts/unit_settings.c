@@ -51,10 +51,8 @@ static bool add_to_list(UnitSettings *settings, const SettingSource *file, UnitS
 
 static bool keep_value(UnitSettings *settings, Slice value, Slice *kept)
 {
-    if (!arena_keep(&settings->arena, &value)) {
-        arena_fell_short = true;
+    if (!arena_keep(&settings->arena, &value))
         return false;
-    }
     *kept = value.size ? value : NO_SLICE;
     return true;
 }
@@ -98,12 +96,14 @@ static void read_line(Reading *reading, Slice text, int64_t number)
     if (reading->parser.joined.overflow)
         lines_gap(&reading->lines, ERR_LIMIT, "the setting at line %lld is longer than %d bytes",
                   line, LINE_BYTES_MAX);
-    if (slice_equal(parsed.key, S(".include")))
+    if (slice_equal(parsed.key, S(".include"))) {
         lines_gap(&reading->lines, ERR_UNSUPPORTED, "the .include at line %lld is not followed",
                   line);
-    else if (!apply(reading->settings, reading->file, reading->type, parsed))
+    } else if (!apply(reading->settings, reading->file, reading->type, parsed)) {
+        arena_fell_short = true; /* The sink may be a quiet one. */
         lines_gap(&reading->lines, ERR_MEMORY, "line %lld is left out: %s", line,
                   status_message(ERR_MEMORY));
+    }
 }
 
 const SettingSource *unit_settings_read(UnitSettings *settings, Scan scan, Slice path,
