@@ -151,7 +151,7 @@ typedef enum { OWN_FILES = 1, SHARED_FILES = 2 } Whose;
 static void read_files(KeySearch *search, Scan scan, Slice files, SshAccount account,
                        unsigned whose)
 {
-    for (Slice pattern; (pattern = sshd_take_argument(&files)).data;) {
+    for (Slice pattern; (pattern = sshd_take_argument(&files)).data && scan_goes_on(&scan);) {
         TEXT_LOCAL(path, PATH_BYTES_MAX);
         const bool shared = sshd_expand_path(pattern, (SshAccount){0}, &path);
         text_clear(&path);
@@ -229,20 +229,25 @@ static void read_unlisted_accounts(KeySearch *search, Scan scan)
 void survey_ssh(Survey *survey, Scan scan)
 {
     KeySearch search = {.survey = survey};
+    scan_begin_step(&scan);
     sshd_settings_read(&scan, &search.rules);
-    for (const MapEntry *entry = survey->users.by_name.first; entry; entry = entry->next) {
+    for (const MapEntry *entry = survey->users.by_name.first; entry && scan_goes_on(&scan);
+         entry = entry->next) {
         const PasswdEntry *const user = entry->value;
         TEXT_LOCAL(uid, 24);
         if (user->uid.known)
             text_add_int(&uid, user->uid.value);
         const SshAccount account = {user->name, user->home, text_slice(&uid)};
+        scan_begin_step(&scan);
         follow_rules(&search, scan, account);
         read_leftovers(&search, scan, account, search.rules.incomplete ? FLAG_UNKNOWN : FLAG_NO,
                        S("not a file that sshd is known to read for this account"));
+        scan_end_step(&scan, user->home);
     }
     users_each_home(scan, &survey->users, read_unclaimed_home, &search);
     follow_rules(&search, scan, (SshAccount){0});
     read_unlisted_accounts(&search, scan);
     describe_files(&search, S("root"), FLAG_YES, NO_SLICE);
     read_keys(scan, S("/etc/dropbear/authorized_keys"), &search);
+    scan_end_step(&scan, S("/etc/ssh"));
 }

@@ -10,7 +10,11 @@
 RECORD_DEFINE(Finding, FINDING_FIELDS, finding_type, .name = "finding",
               .doc = "A file, process, account or address that a person should check");
 
-enum { SUBJECT_BYTES_MAX = PATH_BYTES_MAX + 512 };
+enum {
+    SUBJECT_BYTES_MAX = PATH_BYTES_MAX + 512,
+    /* In choosing the focus, so that decoys in one area cannot outweigh findings in several. */
+    AREA_WEIGHT_MAX = 2 * LEVEL_HIGH,
+};
 
 static Level level_of(Hints hints, bool everyday)
 {
@@ -108,10 +112,12 @@ static bool has_room(const Findings *findings, size_t area, Level level)
 static Lead *add_lead(Findings *findings, size_t area, Slice key, const Draft *draft, Level level)
 {
     Arena *const arena = &findings->arenas[area];
-    Finding *const copy =
-        findings->counts[area][level] < FINDINGS_MAX && has_room(findings, area, level)
-            ? record_copy(arena, &finding_type, &draft->finding)
-            : NULL;
+    /* Decoys cannot use up the place of what another finding names. */
+    const bool wanted = findings->counts[area][level] < FINDINGS_MAX ||
+                        thread_find(findings, draft->about, draft->finding.subject);
+    Finding *const copy = wanted && has_room(findings, area, level)
+                              ? record_copy(arena, &finding_type, &draft->finding)
+                              : NULL;
     Lead *const lead = copy ? MAP_PUT(&findings->by_subject, arena, key, Lead) : NULL;
     findings->left_out[area] += !lead;
     findings->counts[area][level] += lead != NULL;
@@ -271,9 +277,14 @@ Time findings_focus(const Findings *findings, int64_t reach_seconds)
         /* No number of medium findings outweighs one that is high. */
         size_t near = centre->level == LEVEL_HIGH ? SIZE_MAX / 2 : 0;
         const Window window = window_around(time, reach_seconds);
+        uint8_t weights[FINDING_AREAS] = {0};
         for (const MapEntry *b = findings->by_subject.first; b; b = b->next) {
             const Lead *const other = b->value;
-            near += window_holds(window, other->finding->time) ? other->level : 0;
+            if (weights[other->area] < AREA_WEIGHT_MAX &&
+                window_holds(window, other->finding->time)) {
+                weights[other->area] += (uint8_t)other->level;
+                near += other->level;
+            }
         }
         if (near > most || (near == most && time.micros < focus.micros)) {
             most = near;

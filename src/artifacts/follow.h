@@ -72,7 +72,8 @@ typedef struct {
 
 void follower_begin(Follower *follower, Scan *scan);
 
-/* Call it between entries: it may forget every Callee. */
+/* Call these between entries. The first forgets every Callee, and the second may. */
+void follower_forget(Follower *follower);
 void follower_tidy(Follower *follower);
 
 /* provenance_of, or else what OpenWrt's overlay says. */

@@ -25,12 +25,16 @@ void follower_begin(Follower *follower, Scan *scan)
                                   host_stat(scan->host, S("/overlay/upper"), 0, &info) == OK};
 }
 
-void follower_tidy(Follower *follower)
+void follower_forget(Follower *follower)
 {
-    if (arena_room(&follower->room) > arena_room(&follower->memory) / 2)
-        return;
     follower->room = follower->memory;
     follower->names = follower->files = (Map){0};
+}
+
+void follower_tidy(Follower *follower)
+{
+    if (arena_room(&follower->room) <= arena_room(&follower->memory) / 2)
+        follower_forget(follower);
 }
 
 static Status stat_below(const Scan *scan, Slice directory, Slice path)
@@ -135,6 +139,8 @@ static Callee *find_file(Trail *trail, Slice path, bool sourced, bool must_exist
 {
     const Scan *const scan = &trail->scan;
     FileInfo info;
+    if (!scan_goes_on(scan))
+        return NULL;
     const Status status = host_stat(scan->host, path, 0, &info);
     if (status == OK ? info.type != FILE_REGULAR : must_exist || status == ERR_NULL_LINK)
         return NULL;

@@ -55,10 +55,22 @@ static void visit_file(Scan scan, Slice path, void *argument)
     Persistence entry = {
         .mechanism = place->mechanism, .user = visit->user, .schedule = place->schedule};
     judge_activity(&scan, path, place->rules, &entry);
+    scan_begin_step(&scan);
     if (place->read)
         place->read(visit->survey, scan, path, entry);
     else
         read_settings(visit->survey, scan, path, entry, place->pick);
+    scan_end_step(&scan, path);
+}
+
+static void visit_matches(const Scan *scan, Slice base, Slice pattern, Visit *visit)
+{
+    TEXT_LOCAL(path, PATH_BYTES_MAX);
+    if (!scan_goes_on(scan))
+        return;
+    scan_begin_step(scan);
+    scan_glob(*scan, base, pattern, visit_file, visit);
+    scan_end_step(scan, path_join(&path, base, pattern));
 }
 
 /* Without a home, the system's places. */
@@ -69,17 +81,15 @@ static void visit_places(Scan scan, Slice user, Slice home, void *argument)
     survey->home = home;
     for (size_t i = 0; places_get(i, &place); i++) {
         Visit visit = {survey, &place, home.data ? user : place.user};
-        if (!home.data)
-            scan_next_step(&scan);
         survey->rules = place.rules;
         survey->keys = place.keys;
-        for (Slice rest = place.patterns; rest.size && !scan.sink->enough;) {
+        for (Slice rest = place.patterns; rest.size;) {
             Slice pattern = slice_take_word(&rest);
             if (slice_eat(&pattern, home.data ? S("~/") : S("/"))) {
-                scan_glob(scan, home.data ? home : S("/"), pattern, visit_file, &visit);
+                visit_matches(&scan, home.data ? home : S("/"), pattern, &visit);
             } else if (!home.data && slice_eat(&pattern, S("%/"))) {
                 for (Slice roots = S(CONFIGURATION_ROOTS); roots.size;)
-                    scan_glob(scan, slice_take_word(&roots), pattern, visit_file, &visit);
+                    visit_matches(&scan, slice_take_word(&roots), pattern, &visit);
             }
         }
     }
@@ -95,11 +105,8 @@ void survey_all(Scan scan)
     survey.seen_arena = arena_split(&scan.arena, share < SEEN_BYTES_MAX ? share : SEEN_BYTES_MAX);
     survey_begin(&survey, &scan);
     visit_places(scan, NO_SLICE, NO_SLICE, &survey);
-    scan_next_step(&scan);
     users_each_home(scan, &survey.users, visit_places, &survey);
-    scan_next_step(&scan);
     survey_units(&survey, scan);
-    scan_next_step(&scan);
     survey_ssh(&survey, scan);
     survey_package_scripts(&survey, scan);
 }

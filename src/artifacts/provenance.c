@@ -217,6 +217,9 @@ static Verdict compare_with(const Scan *scan, const IndexEntry *entry, Candidate
         file->hash = hash_digest(text_slice(&hex));
         scan_check(scan, file->path, file->status);
     }
+    /* The verdict is kept, and a later area has time of its own. */
+    if (file->status == ERR_CANCELLED)
+        return NOT_COMPARED;
     return file->status != OK ? UNREADABLE : file->hash == entry->digest_hash ? SAME : DIFFERENT;
 }
 

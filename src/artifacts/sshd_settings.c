@@ -134,7 +134,8 @@ static void read_line(Reading *reading, OpenFile *file, Line line)
     } else if (slice_equal_nocase(keyword, S("AuthorizedKeysFile"))) {
         add_rule(reading, file, arguments);
     } else if (slice_equal_nocase(keyword, S("Include"))) {
-        for (Slice pattern; (pattern = sshd_take_argument(&arguments)).data;) {
+        for (Slice pattern;
+             (pattern = sshd_take_argument(&arguments)).data && scan_goes_on(&reading->scan);) {
             const Slice base = slice_eat(&pattern, S("/")) ? S("/") : S("/etc/ssh");
             reading->includes_hidden = slice_starts(path_name(pattern), S("."));
             scan_glob(reading->scan, base, pattern, queue_include, reading);
@@ -159,12 +160,14 @@ void sshd_settings_read(Scan *scan, KeyFileRules *rules)
     reading.kept = arena_split(&scan->arena, KEPT_BYTES_MAX);
     reading.scan = *scan;
     reading.scan.sink = &reading.sink;
-    open_file(&reading, find_configuration(scan->host), NO_SLICE);
+    const Slice path = find_configuration(scan->host);
+    scan_begin_step(scan);
+    open_file(&reading, path, NO_SLICE);
     while (reading.depth) {
         OpenFile *const file = &reading.files[reading.depth - 1];
         const Include *const include = file->first;
         Line line;
-        if (include) {
+        if (include && scan_goes_on(scan)) {
             file->first = include->next;
             open_file(&reading, include->path, file->criteria);
         } else if (lines_next(&file->lines, &line)) {
@@ -175,4 +178,5 @@ void sshd_settings_read(Scan *scan, KeyFileRules *rules)
             reading.depth--;
         }
     }
+    scan_end_step(&reading.scan, path);
 }

@@ -195,10 +195,15 @@ static void complete(Survey *survey, const Draft *draft)
 static bool put_completing(Sink *sink, const RecordType *type, const void *record)
 {
     Survey *const survey = (Survey *)sink;
-    if (type == &draft_type)
+    if (type != &draft_type) {
+        if (type != &surveyed_file_type || !(survey->rules & INSTALLER))
+            sink_put(survey->scan.sink, type, record);
+    } else if (scan_goes_on(&survey->scan)) {
         complete(survey, record);
-    else if (type != &surveyed_file_type || !(survey->rules & INSTALLER))
-        sink_put(survey->scan.sink, type, record);
+        /* A script that was half read must not answer for the next entry that runs it. */
+        if (!scan_goes_on(&survey->scan))
+            follower_forget(&survey->follower);
+    }
     return !survey->scan.sink->enough;
 }
 

@@ -200,23 +200,27 @@ size_t sweep_for_triage(Scan scan)
     add_places(&sweep, scan, LAYER_STORES, STORE);
     for (const MapEntry *root = sweep.judge.web_roots.first; root; root = root->next)
         add_place(&sweep, scan, root->key, WEB);
-    scan_next_step(&scan);
     users_each_home(scan, &sweep.judge.users, add_home, &sweep);
 
     for (Rank rank = STAGING; rank <= STORE; rank++) {
         size_t budget = rank == SYSTEM ? SYSTEM_ENTRIES : PLACE_ENTRIES;
         if (rank != SYSTEM && sweep.counts[rank] > SHARED_ENTRIES / PLACE_ENTRIES && rank != REST)
             budget = SHARED_ENTRIES / sweep.counts[rank] + SHARE_ENTRIES_MIN;
+        Slice latest = S("/");
+        scan_begin_step(&scan);
         for (const MapEntry *place = sweep.places.first; place; place = place->next) {
-            if (*(const Rank *)place->value != rank || scan.sink->enough)
+            if (*(const Rank *)place->value != rank || !scan_goes_on(&scan))
                 continue;
-            scan_next_step(&scan);
+            latest = place->key;
+            scan_begin_step(&scan);
             if (rank == STORE)
                 sink_gap(scan.sink, place->key, ERR_LIMIT,
                          "other systems' files, which triage leaves to 'coldread sweep'");
             else
                 sweep_place(&sweep, scan, place->key, budget);
+            scan_end_step(&scan, latest);
         }
+        scan_end_step(&scan, path_parent(latest));
     }
     return sweep.walked;
 }

@@ -49,7 +49,7 @@ static void load_environment_file(Scan scan, Slice path, Variables *variables, s
     scan.sink = &quiet; /* Its own entry reports the gaps. */
     Lines lines;
     slice_eat(&path, S("-"));
-    if (*lines_left == 0 || !scan_lines(&scan, path, 0, &lines))
+    if (*lines_left == 0 || !scan_goes_on(&scan) || !scan_lines(&scan, path, 0, &lines))
         return;
     for (Line line; *lines_left && lines_next(&lines, &line); --*lines_left) {
         Slice value;
@@ -300,10 +300,14 @@ void unit_records_put(Scan scan, const Manager *manager)
 {
     /* Services come last, since a timer, socket or path may be what enables one. */
     for (int services = 0; services <= 1; services++) {
-        for (const MapEntry *entry = manager->index.units.first; entry && !scan.sink->enough;
+        for (const MapEntry *entry = manager->index.units.first; entry && scan_goes_on(&scan);
              entry = entry->next) {
-            if (slice_ends(entry->key, S(".service")) == services)
-                put_unit(scan, manager, entry->value);
+            const Unit *const unit = entry->value;
+            if (slice_ends(entry->key, S(".service")) != services)
+                continue;
+            scan_begin_step(&scan);
+            put_unit(scan, manager, unit);
+            scan_end_step(&scan, unit->files ? unit->files->path : unit->name);
         }
     }
 }

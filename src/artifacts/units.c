@@ -50,8 +50,10 @@ static void survey_manager(Scan scan, Manager manager, PersonalRoots roots)
     }
     if (manager.kind == MANAGER_ONE_USER && !any_personal)
         return;
+    scan_begin_step(&scan);
     manager.index = unit_index_build(&scan, directories, count);
     unit_records_put(scan, &manager);
+    scan_end_step(&scan, roots.home.data ? roots.home : S("/etc/systemd"));
 }
 
 static void survey_home(Scan scan, Slice user, Slice home, void *argument)

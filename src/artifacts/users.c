@@ -32,6 +32,7 @@ Users users_load(Scan *scan)
     Lines lines;
     if (!scan_lines(&reading, S("/etc/passwd"), 0, &lines))
         return users;
+    scan_begin_step(&reading);
     for (Line line; lines_next(&lines, &line);) {
         PasswdEntry entry;
         if (passwd_parse(line.text, &entry) == PASSWD_ENTRY && !keep_user(&users, &keep, entry)) {
@@ -42,6 +43,7 @@ Users users_load(Scan *scan)
         }
     }
     lines_close(&lines);
+    scan_end_step(&reading, lines.path);
     scan->arena.next = keep.next;
     return users;
 }
@@ -86,8 +88,11 @@ static void offer_home(Scan scan, Slice user, Slice home, Homes *homes)
     }
     if (!scan_stat(&scan, home, 0, &info) || info.type != FILE_DIRECTORY)
         return;
-    if (map_first_sight(&homes->seen, &homes->seen_arena, host_resolved(scan.host)))
-        homes->visit(scan, choose_user(homes->users, user, home, &info), home, homes->argument);
+    if (!map_first_sight(&homes->seen, &homes->seen_arena, host_resolved(scan.host)))
+        return;
+    scan_begin_step(&scan);
+    homes->visit(scan, choose_user(homes->users, user, home, &info), home, homes->argument);
+    scan_end_step(&scan, home);
 }
 
 static void offer_unclaimed_home(Scan scan, Slice path, void *homes)
@@ -100,6 +105,7 @@ void users_each_home(Scan scan, const Users *users, HomeVisit visit, void *argum
 {
     Homes homes = {users, visit, argument,
                    .seen_arena = arena_split(&scan.arena, arena_room(&scan.arena) / 4)};
+    scan_begin_step(&scan);
     for (const MapEntry *entry = users->by_name.first; entry && scan_goes_on(&scan);
          entry = entry->next) {
         const PasswdEntry *const user = entry->value;
@@ -107,4 +113,5 @@ void users_each_home(Scan scan, const Users *users, HomeVisit visit, void *argum
     }
     offer_unclaimed_home(scan, S("/root"), &homes);
     scan_glob(scan, S("/home"), S("*"), offer_unclaimed_home, &homes);
+    scan_end_step(&scan, S("/home"));
 }

@@ -245,11 +245,12 @@ static void read_server(Reading *reading)
     reading->root = slice_of(reading->server->directory);
     reading->variables = reading->seen = (Map){0};
     reading->file_count = 0;
+    reading->current = NULL;
     reading->insertion = &reading->current;
     define(reading, S("APACHE_LOG_DIR"), S("/var/log/apache2"));
     for (Slice files = slice_of(reading->server->files); files.size;)
         include(reading, reading->root, slice_take_word(&files));
-    while (reading->current) {
+    while (reading->current && scan_goes_on(&reading->scan)) {
         ConfigFile *const file = reading->current;
         const WebSyntax syntax =
             slice_ends(file->path, S("/envvars")) ? web_take_envvars : reading->server->syntax;
@@ -272,12 +273,16 @@ static const WebLog *read_servers(Scan *scan, Map *roots)
     const Arena working = arena_split(&reading.scan.arena, arena_room(&scan->arena) / 4);
     for (reading.server = servers; reading.server < servers + COUNT_OF(servers); reading.server++) {
         reading.working = working;
+        scan_begin_step(scan);
         read_server(&reading);
+        scan_end_step(scan, slice_of(reading.server->directory));
     }
+    scan_begin_step(scan);
     for (Slice rest = slice_of(roots ? usual_roots : ""); rest.size;) {
         reading.url = NO_SLICE;
         scan_glob(reading.scan, S("/"), slice_take_word(&rest), keep_root, &reading);
     }
+    scan_end_step(scan, S("/"));
     scan->arena.next = reading.kept.next;
     return reading.first;
 }

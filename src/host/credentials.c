@@ -195,7 +195,8 @@ static void learn_directory(Scan scan, Slice directory, Whereabouts whereabouts)
          * to make a log unreadable. */
         if (host->credential_count < CREDENTIAL_INODES_MAX && credential_path(entry.path) &&
             host_stat(host, entry.path, whereabouts == IN_HOMES ? PATH_NOFOLLOW : 0, &info) == OK &&
-            info.type == FILE_REGULAR && (whereabouts == IN_ETC || info.links > 1))
+            info.type == FILE_REGULAR && (whereabouts == IN_ETC || info.links > 1) &&
+            !credential_inode(host, &info))
             host->credentials[host->credential_count++] = (FileId){info.device, info.inode};
     }
     listing_close(&listing);
@@ -225,12 +226,17 @@ void credentials_learn_homes(Host *host)
     Scan scan = {.host = host, .sink = &quiet, .arena = host->credential_scratch};
     learn_below(scan, S("/root"), IN_HOMES);
     Lines passwd;
-    if (lines_open(&scan, S("/etc/passwd"), 0, &passwd) != OK)
-        return;
-    for (Line line; lines_next(&passwd, &line);) {
-        for (int skipped = 0; skipped < 5; skipped++)
-            slice_take_field(&line.text, ':');
-        learn_below(scan, slice_take_field(&line.text, ':'), IN_HOMES);
+    if (lines_open(&scan, S("/etc/passwd"), 0, &passwd) == OK) {
+        for (Line line; lines_next(&passwd, &line) && scan_goes_on(&scan);) {
+            if (line.number < host->home_line_reached)
+                continue;
+            host->home_line_reached = line.number;
+            for (int skipped = 0; skipped < 5; skipped++)
+                slice_take_field(&line.text, ':');
+            learn_below(scan, slice_take_field(&line.text, ':'), IN_HOMES);
+        }
+        lines_close(&passwd);
     }
-    lines_close(&passwd);
+    /* If it was cut, so is the read that asked. The next one goes on from here. */
+    host->knows_home_credentials = scan_goes_on(&scan);
 }

@@ -81,6 +81,7 @@ struct Host {
 
     FileId credentials[CREDENTIAL_INODES_MAX];
     size_t credential_count;
+    int64_t home_line_reached; /* Of passwd, in learning them. */
     bool knows_home_credentials;
     Arena credential_scratch;
 

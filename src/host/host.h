@@ -46,7 +46,9 @@ enum { PATH_DEPTH_MAX = 128, PATH_LINKS_MAX = 40 };
 typedef struct Pulse Pulse;
 struct Pulse {
     bool (*beat)(Pulse *pulse);
-    void (*next_step)(Pulse *pulse); /* May be NULL; see scan_next_step. */
+    /* Both may be NULL; see scan_begin_step. The second returns whether the step was cut. */
+    void (*begin_step)(Pulse *pulse);
+    bool (*end_step)(Pulse *pulse);
 };
 
 typedef struct {

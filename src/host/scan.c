@@ -49,11 +49,18 @@ bool scan_goes_on(const Scan *scan)
     return (!pulse || pulse->beat(pulse)) && !scan->sink->enough;
 }
 
-void scan_next_step(const Scan *scan)
+void scan_begin_step(const Scan *scan)
 {
     Pulse *const pulse = scan->host->pulse;
-    if (pulse && pulse->next_step)
-        pulse->next_step(pulse);
+    if (pulse && pulse->begin_step)
+        pulse->begin_step(pulse);
+}
+
+void scan_end_step(const Scan *scan, Slice path)
+{
+    Pulse *const pulse = scan->host->pulse;
+    if (pulse && pulse->end_step && pulse->end_step(pulse))
+        sink_gap(scan->sink, path, ERR_LIMIT, "time ran out here, and the rest was skipped");
 }
 
 Slice scan_read_file(Scan *scan, Slice path, size_t size_max)

@@ -27,8 +27,10 @@ bool scan_check(const Scan *scan, Slice path, Status status);
 /* For a loop that may neither read nor list: whether the sink wants more, and there is time. */
 bool scan_goes_on(const Scan *scan);
 
-/* What follows does not depend on what came before, and gets time of its own if that ran out. */
-void scan_next_step(const Scan *scan);
+/* Where time is limited, what lies between these two gets only a share of it, so what follows must
+ * not depend on it. Steps nest. One that was cut is a gap in `path`. */
+void scan_begin_step(const Scan *scan);
+void scan_end_step(const Scan *scan, Slice path);
 
 /* The whole of a small file, in the scan's arena. Unknown, after scan_check, on failure. */
 Slice scan_read_file(Scan *scan, Slice path, size_t size_max);

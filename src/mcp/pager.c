@@ -251,7 +251,7 @@ Outcome pager_run(Session *session, Call *call, Scan scan, Text *error)
     const Number chars = session->options->result_chars;
     TEXT_LOCAL(cursor, CURSOR_BYTES);
     Pager pager = {{put_record, false},
-                   {beat, NULL},
+                   {.beat = beat},
                    session,
                    call,
                    .produced = {.now_micros = call->start.now_micros},

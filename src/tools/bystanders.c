@@ -3,25 +3,48 @@
 #include "artifacts/persistence.h"
 #include "artifacts/threads.h"
 
+/* Entries that tell whether most changed at once. One long file must not decide that. */
+enum { VOTES = 8192, VOTES_OF_A_FILE = 8 };
+
+/* What is under /run is written at every boot. */
+static Time change_time(const Persistence *entry)
+{
+    return path_within(entry->source, S("/run")) ? NO_TIME : entry->mtime;
+}
+
 static bool keep_entry(Sink *sink, const RecordType *type, const void *record)
 {
-    if (type == &persistence_type)
-        spool_keep(&((Bystanders *)sink)->entries, type, record);
+    Bystanders *const bystanders = (Bystanders *)sink;
+    const Persistence *const entry = record;
+    if (type != &persistence_type)
+        return true;
+    const uint64_t file = map_hash(entry->source);
+    bystanders->run = file == bystanders->latest_file ? bystanders->run + 1 : 0;
+    if (bystanders->run < VOTES_OF_A_FILE && bystanders->times && bystanders->count < VOTES)
+        bystanders->times[bystanders->count++] = change_time(entry);
+    bystanders->latest_file = file;
+    if (!hints_are_suspicious(entry->hints))
+        spool_keep(&bystanders->entries, type, record);
     return true;
 }
 
 Bystanders bystanders_begin(Arena *arena)
 {
-    return (Bystanders){{keep_entry, false}, {.arena = arena_split(arena, arena_room(arena) / 16)}};
+    Time *const times = ARENA_NEW(arena, Time, VOTES);
+    return (Bystanders){
+        {keep_entry, false}, {.arena = arena_split(arena, arena_room(arena) / 16)}, .times = times};
 }
 
 typedef struct {
     Sink sink;
     Findings *findings;
     Window near;
-    size_t entries, changed;
-    bool counted;
 } Review;
+
+static bool is_near(Window near, Time time)
+{
+    return window_is_set(near) && window_holds(near, time);
+}
 
 static bool starts_a_finding(const Findings *findings, const Persistence *entry)
 {
@@ -38,22 +61,12 @@ static bool review_entry(Sink *sink, const RecordType *type, const void *record)
     if (type != &persistence_type)
         return true;
     Persistence entry = *(const Persistence *)record;
-    /* What is under /run is written at every boot. */
-    const bool changed = window_is_set(review->near) && window_holds(review->near, entry.mtime) &&
-                         !path_within(entry.source, S("/run"));
-    if (!review->counted) {
-        review->entries++;
-        review->changed += changed;
-        return true;
-    }
-    /* Where most changed at once, it was an installation or a copy, and singles nothing out. */
-    const bool near = changed && !slice_equal(entry.provenance, S("unchanged")) &&
-                      2 * review->changed <= review->entries;
     if (hints_are_suspicious(entry.hints))
         return true;
     if (starts_a_finding(review->findings, &entry))
         hints_add(&entry.hints, HINT_starts_finding);
-    else if (near)
+    else if (is_near(review->near, change_time(&entry)) &&
+             !slice_equal(entry.provenance, S("unchanged")))
         hints_add(&entry.hints, HINT_near_finding);
     else
         return true;
@@ -63,10 +76,14 @@ static bool review_entry(Sink *sink, const RecordType *type, const void *record)
 
 void bystanders_judge(const Bystanders *bystanders, Scan scan, Findings *findings, Window near)
 {
-    Review review = {{review_entry, false}, findings, near, 0, 0, false};
+    size_t changed = 0;
+    for (size_t i = 0; i < bystanders->count; i++)
+        changed += is_near(near, bystanders->times[i]);
+    /* Where most changed at once, it was an installation or a copy, and singles nothing out. */
+    if (2 * changed > bystanders->count)
+        near = (Window){0};
+    Review review = {{review_entry, false}, findings, near};
     scan.sink = &review.sink;
-    for (size_t pass = 0; pass < 2; pass++, review.counted = true) {
-        if (!spool_replay(&bystanders->entries, scan.sink))
-            persistence_scan(scan);
-    }
+    if (!spool_replay(&bystanders->entries, scan.sink))
+        persistence_scan(scan);
 }

@@ -10,6 +10,10 @@
 typedef struct {
     Sink sink;
     Spool entries;
+    Time *times; /* When the first few entries of each file changed. */
+    size_t count;
+    uint64_t latest_file; /* A hash of its path. */
+    size_t run;           /* Entries since it began. */
 } Bystanders;
 
 Bystanders bystanders_begin(Arena *arena);

@@ -7,7 +7,7 @@
 #include "artifacts/span.h"
 #include "host/clock.h"
 
-enum { RECORD_BYTES_MAX = 1024 };
+enum { RECORD_BYTES_MAX = 1024, AREA_GAPS_MAX = 1000 };
 
 static bool put_out(Intake *intake, const RecordType *type, const void *record)
 {
@@ -23,7 +23,7 @@ static bool put_gap(Intake *intake, AreaTally *tally, const Gap *gap)
     tally->gaps++;
     tally->no_source |= slice_equal(gap->cause, slice_of(status_id(ERR_NO_SOURCE)));
     tally->unsupported |= slice_equal(gap->cause, slice_of(status_id(ERR_UNSUPPORTED)));
-    return put_out(intake, &gap_type, gap);
+    return tally->gaps > AREA_GAPS_MAX || put_out(intake, &gap_type, gap);
 }
 
 static bool put_record(Sink *sink, const RecordType *type, const void *record)
@@ -33,7 +33,7 @@ static bool put_record(Sink *sink, const RecordType *type, const void *record)
     /* Every read fails from then on, so what is said rests on half the facts. A summary only
      * counts what was seen. intake_close_area tells of the rest. */
     if (intake->allowance.ran_out && type != &login_summary_type && type != &identity_type)
-        return intake->allowance.step_end < intake->allowance.part_end;
+        return intake->allowance.depth > 0;
     if (type == &gap_type)
         return put_gap(intake, tally, record);
     if (type == &span_type || type == &login_type || type == &command_type)
@@ -105,6 +105,10 @@ Scan intake_open_area(Intake *intake, const char *name, const char *subject)
 
 void intake_tell_of_cut(Intake *intake, AreaTally *tally)
 {
+    if (tally->gaps > AREA_GAPS_MAX)
+        sink_gap(intake->scan.sink, S("/"), ERR_LIMIT,
+                 "%zu more gaps in the area '%s' are not listed", tally->gaps - AREA_GAPS_MAX,
+                 tally->name);
     if (intake->allowance.was_cut) {
         tally->gaps++;
         sink_gap(intake->scan.sink, S("/"), ERR_LIMIT,

@@ -142,11 +142,16 @@ static void read_requests(Scan scan, Triage *triage)
         read_in_window(scan, triage, scan_requests);
 }
 
+typedef struct {
+    Sink sink;
+    Sink *teller;
+} SudoFilter;
+
 /* Attempts reach the teller once each from the ledger, so this passes only the rest. */
 static bool put_if_sudo(Sink *sink, const RecordType *type, const void *record)
 {
     if (type == &login_type && ((const Login *)record)->command.data)
-        sink_put(((Fork *)sink)->first, type, record);
+        sink_put(((SudoFilter *)sink)->teller, type, record);
     return true;
 }
 
@@ -157,7 +162,7 @@ static void read_logins(Scan scan, Triage *triage)
     Sink *const teller = teller_evidence(triage->teller);
     LoginSummarizer summarizer = login_summary_begin(&scan.arena);
     Fork both = {{put_to_both, false}, &summarizer.sink, teller, intake->backdrop};
-    Fork commands = {{put_if_sudo, false}, teller, NULL, NULL};
+    SudoFilter commands = {{put_if_sudo, false}, teller};
     WindowFilter attempts = window_filter(&both.sink, request->window);
     WindowFilter in_window = window_filter(scan.sink, request->window);
     intake->listeners[0] = triage->events;
@@ -236,13 +241,12 @@ static bool examine(Triage *triage, Level *highest)
     read_areas(triage, state, state + COUNT_OF(state));
 
     const Time focus = findings_focus(findings, NEAR_SECONDS);
-    const bool is_serious = findings_highest(findings) > LEVEL_LOW;
+    const Level so_far = findings_highest(findings);
+    const bool is_serious = so_far > LEVEL_LOW;
     if (is_serious) {
-        bystanders_judge(&triage->bystanders, intake_open_area(intake, "related persistence", ""),
-                         findings,
-                         focus.known && findings_highest(findings) == LEVEL_HIGH
-                             ? window_around(focus, NEAR_SECONDS)
-                             : (Window){0});
+        bystanders_judge(
+            &triage->bystanders, intake_open_area(intake, "related persistence", ""), findings,
+            focus.known && so_far == LEVEL_HIGH ? window_around(focus, NEAR_SECONDS) : (Window){0});
         intake_close_area(intake, true);
     }
     /* The logs need the room. */
