@@ -35,6 +35,10 @@ static void mask_found(Slice secret, void *argument)
     const size_t start = (size_t)(secret.data - line.data);
     const bool is_field = slice_ends(slice_head(line, start), S(":")) &&
                           slice_starts(slice_skip(line, start + secret.size), S(":"));
+    /* In a command, a hash is quoted or escaped, and the secret includes that. */
+    while (slice_eat(&secret, S("'")) || slice_eat(&secret, S("\"")) ||
+           slice_eat(&secret, S("\\"))) {
+    }
     if (slice_matches(secret, S("$*$*")))
         secret = slice_skip(secret, slice_find_byte(slice_skip(secret, 1), '$') + 2);
     else if (!is_field && !masker->is_environment && !masker->in_key)

@@ -25,6 +25,7 @@ def test_secrets_are_masked_whatever_the_file_is_called(root):
         "/etc/environment": "API_TOKEN=SYNTHETIC\n",
         "/etc/grub.d/40_custom": "#!/bin/sh\npassword_pbkdf2 root grub.pbkdf2.sha512.10000.SYNTHETIC\n",
         "/etc/cloud/cloud.cfg.d/9.cfg": f"users:\n - passwd: {HASH}\n",
+        "/etc/crontab": f"@daily root usermod -p '{HASH}' a\n@daily root usermod -p \"{HASH}\" b\n",
         "/etc/kubernetes/manifests/a.yaml":
             "spec:\n  containers:\n  - env:\n    - name: A\n      value: SYNTHETIC\n"}
     for path, text in secrets.items():
