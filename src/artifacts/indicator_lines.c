@@ -227,6 +227,8 @@ static const char *read_record(Table *table, Slice line)
         split_row(row.left, table->separators, &row);
         read_row(table, &row);
     }
+    if (facts.found && row.left.size)
+        return "in part: too many columns";
     if (facts.found)
         return facts.has_flaw ? "in part: a range or a damaged address" : NULL;
     return take_header(table, line, 1) ? NULL : "no indicator";

@@ -4,7 +4,7 @@
 #include "formats/address.h"
 #include "formats/network.h"
 
-enum { IPV4_MAPPED_BITS = 96, LISTED_DEPTH_MAX = 32, URL_BYTES_MAX = 1024 };
+enum { IPV4_MAPPED_BITS = 96 };
 
 typedef struct {
     const Indicators *set;
@@ -174,7 +174,7 @@ static bool has_domains(const Search *search)
             url_end = at + run_at(search, at, is_url_byte).size;
         text_add_lower(&lower,
                        slice_head((Slice){search->text.data + at, url_end - at}, URL_BYTES_MAX));
-        if (has_start(search, INDICATOR_URL, text_slice(&lower), "/?&"))
+        if (has_start(search, INDICATOR_URL, text_slice(&lower), URL_BOUNDARIES))
             return true;
     }
     return false;

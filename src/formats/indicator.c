@@ -163,6 +163,14 @@ static IndicatorKind parse_word(Slice word, Text *key, Indicator *indicator)
                                     : parse_place(word, key, &indicator->from_url);
 }
 
+static bool can_be_found(IndicatorKind kind, Slice key)
+{
+    size_t components = 1;
+    for (size_t i = 1; i < key.size; i++)
+        components += is_one_of(key.data[i], kind == INDICATOR_URL ? URL_BOUNDARIES : "/");
+    return components <= LISTED_DEPTH_MAX && (kind != INDICATOR_URL || key.size < URL_BYTES_MAX);
+}
+
 bool indicator_parse(Slice word, Indicator *indicator)
 {
     Text key = {.data = indicator->storage, .capacity = sizeof indicator->storage};
@@ -173,5 +181,7 @@ bool indicator_parse(Slice word, Indicator *indicator)
         word.size--;
     indicator->kind = word.size ? parse_word(word, &key, indicator) : INDICATOR_NONE;
     indicator->key = text_slice(&key);
+    if (!can_be_found(indicator->kind, indicator->key))
+        indicator->kind = INDICATOR_NONE;
     return indicator->kind != INDICATOR_NONE;
 }

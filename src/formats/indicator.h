@@ -15,6 +15,10 @@ typedef enum {
 
 enum { DOMAIN_BYTES_MAX = 253, NETWORK_KEY_BYTES = 17 };
 
+/* How much of a path or a URL in a text is looked up. A longer one could never be found. */
+enum { LISTED_DEPTH_MAX = 32, URL_BYTES_MAX = 1024 };
+#define URL_BOUNDARIES "/?&"
+
 typedef struct {
     IndicatorKind kind;
     bool defanged, from_url;
@@ -22,7 +26,7 @@ typedef struct {
     char storage[PATH_BYTES_MAX];
 } Indicator;
 
-/* False, with INDICATOR_NONE, if the whole word is none, or one that would match everything. */
+/* False, with INDICATOR_NONE, if the whole word is none, or would match everything or nothing. */
 bool indicator_parse(Slice word, Indicator *indicator);
 
 /* The network's 16 bytes, and then its length in bits. */
