@@ -87,7 +87,7 @@ static void list_add(List *list, Slice item)
 static Slices list_end(const Scan *scan, const List *list, bool known, const char *what)
 {
     if (list->left_out)
-        sink_gap(scan->sink, S("/"), ERR_LIMIT, "only the first %zu %s are listed, and %zu are not",
+        sink_gap(scan->sink, S("/"), ERR_LIMIT, "only %zu %s are listed, and %zu are not",
                  list->count, what, list->left_out);
     return known ? (Slices){list->items, list->count} : (Slices){0};
 }
@@ -122,7 +122,11 @@ static bool add_rows(Scan scan, const char *path, RowDescriber describe, bool bi
         return false;
     for (Line line; lines_next(&lines, &line);) {
         TEXT_LOCAL(item, ITEM_BYTES_MAX);
-        if (describe(line.text, big_endian, &item))
+        if (!describe(line.text, big_endian, &item))
+            continue;
+        if (item.overflow)
+            list->left_out++;
+        else
             list_add(list, text_slice(&item));
     }
     lines_close(&lines);

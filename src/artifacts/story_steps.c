@@ -36,6 +36,7 @@ struct Teller {
     Opening openings[STORIES_MAX];
     Step steps[STORY_STEPS_MAX];
     size_t step_count;
+    bool left_some_out;
 };
 
 static bool is_same_event(const Event *a, const Event *b)
@@ -61,7 +62,11 @@ static Step *find_step(Teller *teller, const Event *event)
 /* What the logs add may fill half of the room, and the findings' own events have the rest. */
 static bool add_step(Teller *teller, Event event, Lead *lead, size_t room)
 {
-    if (teller->step_count >= room || find_step(teller, &event))
+    const bool is_full = teller->step_count >= room;
+    if ((is_full && teller->left_some_out) || find_step(teller, &event))
+        return false;
+    teller->left_some_out |= is_full;
+    if (is_full)
         return false;
     TEXT_LOCAL(shortened, 2 * EVIDENCE_BYTES_MAX);
     event.summary = evidence_shorten(event.summary, &shortened);
@@ -338,6 +343,6 @@ void teller_send(Teller *teller, Arena scratch, Sink *sink)
     sort_pointers(events, count, event_compare, NULL);
     for (size_t i = 0; i < count; i++)
         sink_put(sink, &event_type, events[i]);
-    if (!events || teller->step_count == STORY_STEPS_MAX)
+    if (!events || teller->left_some_out)
         sink_gap(sink, S("/"), ERR_LIMIT, "the stories have more events; 'timeline' lists them");
 }

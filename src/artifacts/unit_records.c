@@ -193,7 +193,7 @@ static void put_timer(const Report *report, const UnitSettings *settings, Slice 
         return;
     if (schedule.overflow)
         sink_gap(report->scan.sink, file->source, ERR_LIMIT, "the schedule is cut at %d bytes",
-                 SCHEDULE_BYTES_MAX);
+                 SCHEDULE_BYTES_MAX - 1);
     set_source(&entry, file);
     entry.schedule = schedule.size ? text_slice(&schedule) : NO_SLICE;
     if (put_timed_commands(*report, service, entry))
