@@ -3,7 +3,7 @@
 
 #include "host/door.h"
 
-enum { LAYERS_MAX = 512 };
+enum { LAYERS_MAX = 256 }; /* Docker allows half as many. */
 
 /* Makes the outer host's directories, from the top down, the root of `host`. A lone directory is
  * taken as it is: it has no whiteouts. */

@@ -21,11 +21,12 @@ def text_of(result):
 
 
 class Agent:
-    def __init__(self, root, *options, revision=HANDSHAKE, forms=True, build=harness.NATIVE, command=None):
+    def __init__(self, root, *options, revision=HANDSHAKE, forms=True, build=harness.NATIVE, command=None,
+                 start=subprocess.Popen):
         self.revision, self.count, self.unread, self.notes = revision, 0, b"", []
         self.capabilities = {"elicitation": {}} if forms else {}
         self.errors = tempfile.TemporaryFile()
-        self.server = subprocess.Popen(
+        self.server = start(
             command or [*harness.program(build), "mcp", "--root", root, *options], bufsize=0, cwd="/",
             stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self.errors, env=harness.SANITIZER_OPTIONS)
         self.hello = self.request("server/discover") if revision == STATELESS else self.request(

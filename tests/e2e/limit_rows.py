@@ -1,31 +1,51 @@
-"""The rows of docs/limits.md, and the constants that they name."""
+"""The rows of docs/limits.md, and what they name in the source."""
+import collections
 import functools
+import importlib
 import re
 
 import harness
 from limit_cases import CASES
 
+AREAS = "host logs persistence files indicators triage store mcp arena".split()
 UNITS = {"KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "minutes": 60, "hours": 3600}
-FIGURE_ONLY, SLOW = "†", "‡"
+SLOW = "‡"
+Row = collections.namedtuple("Row", "figure name mark is_rough section")
+
+for area in AREAS:
+    importlib.import_module(f"limit_{area}")
 
 
 def rows():
-    """Each as (figure, constant, mark)."""
-    table = (harness.REPOSITORY / "docs/limits.md").read_text().split("\n## ")[0]
-    for line in re.findall(r"^\| (?!What \||\*\*).*", table, re.MULTILINE):
+    page = (harness.REPOSITORY / "docs/limits.md").read_text()
+    for line in re.findall(r"^\| (?!What \|).*", page, re.MULTILINE):
+        if heading := re.match(r"\| \*\*(.*)\*\*", line):
+            section = heading[1]
+            continue
         _, limit, _, last = line[2:-2].split(" | ")
         digits, unit = re.search(r"(\d[\d,]*) ?(\w*)", limit).groups()
-        _, constant, mark = last.split("`")
-        yield int(digits.replace(",", "")) * UNITS.get(unit, 1), constant, mark.strip()
+        _, name, mark = last.split("`")
+        yield Row(int(digits.replace(",", "")) * UNITS.get(unit, 1), name, mark.strip(),
+                  limit.startswith("About"), section)
+
+
+@functools.cache
+def sources():
+    return {path: path.read_text() for path in (harness.REPOSITORY / "src").rglob("*.[ch]")
+            if "lab" not in path.relative_to(harness.REPOSITORY).parts}
+
+
+def is_in_source(name):
+    stem, _, word = name.rpartition(".")
+    return any(stem in ("", path.stem) and re.search(rf"\b{word}\b", text)
+               for path, text in sources().items())
 
 
 @functools.cache
 def definitions():
     found = {}
-    for path in (harness.REPOSITORY / "src").rglob("*.[ch]"):
-        if "lab" in path.relative_to(harness.REPOSITORY).parts:
-            continue
-        for match in re.finditer(r"\b([A-Z_]{4,}) = ([^,}\n]+)|#define ([A-Z_]+) (.+)", path.read_text()):
+    for path, text in sources().items():
+        for match in re.finditer(r"\b([A-Z_]{4,}) = ([^,}\n]+)|#define ([A-Z_]+) (.+)", text):
             name, value = filter(None, match.groups())
             for key in (name, f"{path.stem}.{name}"):
                 found.setdefault(key, []).append(value)
@@ -41,17 +61,28 @@ def value_of(expression):
         values = definitions().get(match[0], [])
         assert len(values) == 1, f"{match[0]} has the definitions {values}"
         return str(value_of(values[0]))
-    expression = re.sub(r"UINT64_C|\(size_t\)|/\*.*", "", expression)
+    expression = re.sub(r"U?INT64_C|\(size_t\)|/\*.*", "", expression)
     return int(eval(re.sub(r"(\w+\.)?\b[A-Z][A-Z_]+", look_up, expression), {}))
 
 
+def is_past(row, n):
+    with harness.workspace() as root:
+        return CASES[row.name](root, n)
+
+
+def sides(row):
+    return (row.figure * 95 // 100, row.figure * 105 // 100) if row.is_rough else (row.figure, row.figure + 1)
+
+
 def try_each_side(chosen):
-    wrong = {}
-    for figure, constant, _ in chosen:
-        sides = []
-        for n in (figure, figure + 1):
-            with harness.workspace() as root:
-                sides.append(CASES[constant](root, n))
-        if sides != [False, True]:
-            wrong[constant] = sides
-    assert not wrong, f"whether each was past its limit, at the figure and at the next: {wrong}"
+    """A case that cannot run here does not keep the others from running."""
+    wrong, skipped = {}, []
+    for row in chosen:
+        try:
+            if (verdicts := [is_past(row, n) for n in sides(row)]) != [False, True]:
+                wrong[row.name] = dict(zip(sides(row), verdicts))
+        except harness.Skip as reason:
+            skipped.append(f"{row.name}: {reason}")
+    assert not wrong, f"whether each was past its limit: {wrong}"
+    if skipped:
+        raise harness.Skip("; ".join(skipped))

@@ -1,16 +1,25 @@
 """docs/limits.md says what the code does."""
+import functools
+import re
+
 from harness import same
 from limit_cases import CASES
-from limit_rows import FIGURE_ONLY, rows, try_each_side, value_of
+from limit_rows import SLOW, is_in_source, rows, try_each_side, value_of
 
 
 def test_each_figure_is_its_constant(root):
-    same([(figure, constant) for figure, constant, _ in rows() if figure != value_of(constant)], [])
+    same([row for row in rows() if not row.is_rough and row.figure != value_of(row.name)], [])
+    same([row for row in rows() if row.is_rough and not is_in_source(row.name)], [])
 
 
-def test_each_row_has_a_case_or_says_that_it_has_none(root):
-    same({constant for _, constant, mark in rows() if mark != FIGURE_ONLY} ^ set(CASES), set())
+def test_each_row_has_a_case_of_its_own(root):
+    same(sorted(row.name for row in rows()), sorted(CASES))
 
 
-def test_each_side_of_each_limit(root):
-    try_each_side(row for row in rows() if not row[2])
+def try_section(section, root):
+    try_each_side(row for row in rows() if row.section == section and row.mark != SLOW)
+
+
+for section in {row.section for row in rows()}:
+    name = "test_each_side_" + re.sub(r"\W+", "_", section.lower())
+    globals()[name] = functools.partial(try_section, section)

@@ -9,15 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { GET_SYSCALL_INFO = 0x420e, AT_ENTRY = 1, AT_EXIT = 2, NO_TRACING = 77 };
-
-/* struct ptrace_syscall_info. */
-typedef struct {
-    unsigned char stop;
-    unsigned int architecture;
-    unsigned long long instruction, stack;
-    long long values[8]; /* The number and the arguments, or the result. */
-} Call;
+#include "traced_call.h"
 
 static void blank_entry(int memory, long long buffer, long long size, const char *name)
 {
@@ -47,11 +39,10 @@ int main(int argc, char **argv)
     const int memory = open(path, O_RDWR);
     ptrace(PTRACE_SETOPTIONS, child, 0, PTRACE_O_TRACESYSGOOD);
     for (long long buffer = 0; WIFSTOPPED(status);) {
-        Call call = {0};
-        syscall(SYS_ptrace, GET_SYSCALL_INFO, child, sizeof call, &call);
-        if (call.stop == AT_ENTRY)
+        const Call call = traced_call(child);
+        if (call.stop == AT_CALL)
             buffer = call.values[0] == SYS_getdents64 ? call.values[2] : 0;
-        if (call.stop == AT_EXIT && buffer)
+        if (call.stop == AT_RETURN && buffer)
             blank_entry(memory, buffer, call.values[0], argv[1]);
         if (ptrace(PTRACE_SYSCALL, child, 0, 0) < 0 || waitpid(child, &status, 0) < 0)
             return 1;

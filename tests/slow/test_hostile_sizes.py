@@ -6,4 +6,4 @@ hostile.make_tests(globals(), full=True, seconds=30)
 
 
 def test_each_side_of_the_large_limits(root):
-    try_each_side(row for row in rows() if row[2] == SLOW)
+    try_each_side(row for row in rows() if row.mark == SLOW)

@@ -1,0 +1,121 @@
+"""The limits that the arena sets, at its default size."""
+import ctypes
+import os
+import struct
+import subprocess
+
+import harness
+import test_packages
+from harness import same, write
+from limit_cases import (BUILD, NOON, accepted, ask, case, has_cause, many_names, numbered, refused,
+                         take_snapshot)
+from limit_store import member
+from test_accounting import record
+
+IN_CLOSE, IN_OPEN = 0x18, 0x20
+
+
+@case("zstd_decoder")
+def window(root, n):
+    line = b"a" * 4095 + b"\n"
+    write(root, "/f.zst", subprocess.run(["zstd", "-1", "--long=27"], input=line * (n // 4096) + b"end\n",
+                                         capture_output=True, check=True).stdout)
+    answer = ask(root, "search", "end", "/f.zst", "--no-redact")
+    same(answer.causes(), [("/f.zst", "memory")] * (not answer))
+    return not answer
+
+
+def ask_counting_opens(root, path, *arguments):
+    """Closes are watched too, since the kernel joins equal events that follow each other."""
+    libc = ctypes.CDLL(None)
+    with open(libc.inotify_init1(os.O_NONBLOCK), "rb", buffering=0) as watcher:
+        assert libc.inotify_add_watch(watcher.fileno(), os.fsencode(path), IN_OPEN | IN_CLOSE) > 0
+        answer = ask(root, *arguments)
+        events = struct.iter_unpack("iIII", watcher.read(65536))
+        return answer, sum(mask == IN_OPEN for _, mask, _, _ in events)
+
+
+def takes_another_pass(root, path, entries, count_told, *arguments):
+    """Whether the log is opened more often than a short one is. Either way, nothing may be lost."""
+    opens = []
+    for some in (entries[:1], entries):
+        answer, count = ask_counting_opens(root, write(root, path, b"".join(some)), *arguments)
+        same(count_told(answer), len(some))
+        opens.append(count)
+    return opens[1] > opens[0]
+
+
+@case("ledger_scan")
+def attempts(root, n):
+    failures = [record(6, "ann", "ssh:notty", f"192.0.2.{i % 100}", NOON + i) for i in range(n)]
+    return takes_another_pass(root, "/var/log/btmp", failures,
+                              lambda answer: sum(answer.column("failed")), "logins", "--summary")
+
+
+@case("sorting_share")
+def timeline_events(root, n):
+    return takes_another_pass(root, "/var/log/auth.log", [accepted(NOON + i).encode() for i in range(n)], len,
+                              "timeline", "--kind", "login")
+
+
+@case("event_merger_begin")
+def events_within_seconds(root, n):
+    """Long lines of other logins lie between the two witnesses of one."""
+    other = accepted(NOON + 1, "192.0.2.8").replace("ann", "b" * 200)
+    write(root, "/var/log/auth.log", accepted(NOON) + other * n)
+    write(root, "/var/log/wtmp", record(user="ann", host="192.0.2.7", time=NOON + 2))
+    return len(ask(root, "timeline", "--kind", "login").where(user="ann")) == 2
+
+
+@case("provenance.ENTRIES_MAX")
+def owned_files(root, n):
+    test_packages.install(root, "demo", {})
+    write(root, f"{test_packages.INFO}/demo.list", numbered("/{}\n", n))
+    write(root, "/opt/f")
+    answer = ask(root, "info", "/opt/f")
+    is_past = answer[0]["provenance"] != "unpackaged"
+    same(has_cause(answer, "memory"), is_past)
+    return is_past
+
+
+@case("indicators_load")
+def indicators(root, n):
+    write(root, "/etc/hostname", "h\n")
+    return refused(root, "host", "--ioc", write(root, "/list", numbered("/{}\n", n)), about="--memory")
+
+
+@case("recorder_has_room")
+def names_in_a_snapshot(root, n):
+    write(root, "/etc/hostname", "h\n")
+    many_names(root, (f"/srv/{i}" for i in range(n)))
+    answer, tar = take_snapshot(root)
+    listed = ask(tar, "ls", "/srv")
+    same(has_cause(listed, "not_in_snapshot"), len(listed) < n)
+    assert len(listed) == n or has_cause(answer, "memory")
+    return has_cause(answer, "memory")
+
+
+@case("copy_whole")
+def masked_file(root, n):
+    write(root, "/etc/group", "g:x:1:\n" + ("#" * 4095 + "\n") * (n // 4096))
+    answer, tar = take_snapshot(root)
+    held = ask(tar, "search", "g:x", "/etc/group")
+    same(("/etc/group", "limit") in answer.causes(), not held)
+    return not held
+
+
+@case("tree_begin")
+def names_in_a_tar(root, n):
+    """A member's directories need no members of their own."""
+    with open(root / "a.tar", "wb") as tar:
+        tar.write(member("etc/a"))
+        for i in range(n // 20):
+            tar.write(member(f"{i}" + "/directory" * 19))
+        tar.write(bytes(1024))
+    return refused(root / "a.tar", "ls", "/etc", about="--memory")
+
+
+@case("inventory_take")
+def entries_in_a_diff(root, n):
+    write(root, "/etc/crontab", numbered("* * * * * root /opt/{}\n", n))
+    return has_cause(harness.ask(None, "diff", root, root, builds=[BUILD]), "memory")
