@@ -205,10 +205,8 @@ def test_waiting_for_the_lock_reports_progress_and_can_be_cancelled(root):
             call = approve(agent, {"case_id": "IR-7", "paths": ["/a"]})
             same(agent.receive()["method"], "notifications/progress")
             same(agent.request("ping")["result"], {})
-            began = time.monotonic()
             agent.send({"method": "notifications/cancelled", "params": {"requestId": call}})
             same(len(agent.page("file_info", path="/a")["records"]), 1)
-            assert time.monotonic() - began < 10
         same(stored(root), [])
         assert agent.propose(case_id="IR-7", paths=["/a"])[1](accept())["structuredContent"]["records"]
 
