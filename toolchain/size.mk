@@ -26,6 +26,7 @@ CLANG_TARGET_armv7   := armv7-linux-musleabihf -fomit-frame-pointer -mfpu=vfpv3-
 CLANG_TARGET_armv5   := armv5te-linux-musleabi -fomit-frame-pointer -mthumb
 # Moving repeated instructions into functions pays. On x86, toolchain/outline does that.
 CLANG_LINK_aarch64   := -machine-outliner-reruns=2,-mllvm,-homogeneous-prolog-epilog
+CLANG_LINK_aarch64   := $(CLANG_LINK_aarch64),-mllvm,-enable-post-misched=false
 CLANG_LINK_armv7     := -machine-outliner-reruns=2
 CLANG_LINK_armv5     := -machine-outliner-reruns=2
 HAS_CLANG = $(shell command -v clang >/dev/null && command -v ld.lld >/dev/null && command -v llvm-nm)
