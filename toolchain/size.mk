@@ -4,6 +4,10 @@
 HOT := $(patsubst %,src/%.c,$(addprefix base/,slice text utf8 sha256%) host/lines artifacts/login_reader \
     $(addprefix formats/,auth auth_openssh secrets secret_names secret_shapes) output/escape output/writer) \
     %/zlib/inffast.o %/zlib/crc32.o $(OUT)/bearssl/%
+# x86_64 has room for more: what runs for each file, process or login.
+ifeq ($(ARCH),x86_64)
+HOT += $(patsubst %,src/%.c,base/map host/resolve output/bodyfile artifacts/login_summary)
+endif
 OPTIMIZE = $(if $(filter $(HOT),$< $@),$(FAST),$(SMALLEST))
 
 SIZE_FLAGS      := -fno-asynchronous-unwind-tables -fno-unwind-tables -flto -fcf-protection=none

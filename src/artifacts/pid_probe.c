@@ -104,10 +104,13 @@ static void consider(Search *search, int64_t pid)
 static void probe_range(Search *search, int64_t first, int64_t last)
 {
     Pulse *const pulse = host_pulse(search->scan.host);
+    const MapEntry *listed = search->known.first; /* In order, and not worth asking about. */
     for (int64_t pid = first; pid <= last; pid++) {
         if (pid % PROBE_SPAN == 0 && pulse && !pulse->beat(pulse))
             return;
-        if (answers(pid))
+        while (listed && key_of(listed) < pid)
+            listed = listed->next;
+        if (!(listed && key_of(listed) == pid) && answers(pid))
             consider(search, pid);
     }
 }

@@ -1,5 +1,7 @@
 #include "base/map.h"
 
+#include "base/quick.h"
+
 static uint64_t seed[2];
 
 void map_seed(const uint8_t random[16])
@@ -64,7 +66,7 @@ uint64_t siphash_2_4(const uint8_t key[16], Slice bytes)
 /* The link that holds the key's entry, or that would. */
 static MapEntry **find_link(MapEntry **link, Slice key)
 {
-    for (uint64_t hash = map_hash(key); *link && !slice_equal((*link)->key, key); hash <<= 2)
+    for (uint64_t hash = map_hash(key); *link && !quick_equal((*link)->key, key); hash <<= 2)
         link = &(*link)->children[hash >> 62];
     return link;
 }

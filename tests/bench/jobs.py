@@ -14,6 +14,7 @@ from live import command
 
 JOBS = []
 CHANGED = "/usr/sbin/sshd"
+PS = ["ps", "-eo", "pid,ppid,user,lstart,rss,args"]
 MODULES = harness.REPOSITORY / "build/clients/node_modules"
 SERVER = MODULES / "@modelcontextprotocol/server-filesystem/dist/index.js"
 
@@ -58,17 +59,31 @@ def start_servers(host, count):
                    "unix", f"/tmp/{port}.sock")
 
 
-@job("`processes`", "2,000 processes", "`ps -eo pid,ppid,user,lstart,rss,args`", 0.7, "process")
+def servers_in(output, *columns):
+    """Of a table whose last column is the command."""
+    rows = [line.split(None, columns[-1]) for line in lines(output) if "/usr/sbin/server" in line]
+    return [tuple(row[column] for column in columns) for row in rows]
+
+
+@job("`processes`", "2,000 processes", f"`{' '.join(PS)}`", 0.7, "process")
 def processes(host, divisor):
     def agree(ours, theirs):
-        rows = [line.split(None, 9) for line in lines(theirs) if "/usr/sbin/server" in line]
-        same_items(Answer(ours).where(name="server").column("pid", "ppid", "user", "cmdline"),
-                   [(int(row[0]), int(row[1]), row[2], row[9]) for row in rows], count)
+        same_items(servers_in(ours, 0, 1, 2, 7), servers_in(theirs, 0, 1, 2, 9), count)
 
     count = 2000 // divisor
     start_servers(host, count)
-    return Contest(as_json(host.root, "processes"), ["ps", "-eo", "pid,ppid,user,lstart,rss,args"], agree,
-                   count)
+    return Contest(coldread(host.root, "processes"), PS, agree, count)
+
+
+@job("`processes`, as JSON lines", "the same", "the same, though it gives fewer fields", None, "process")
+def processes_in_full(host, divisor):
+    def agree(ours, theirs):
+        records = Answer(ours).where(name="server").column("pid", "ppid", "user", "cmdline")
+        same_items([tuple(map(str, record)) for record in records], servers_in(theirs, 0, 1, 2, 9), count)
+
+    count = 2000 // divisor
+    start_servers(host, count)
+    return Contest(as_json(host.root, "processes"), PS, agree, count)
 
 
 @job("`connections`", "those, with 10,000 sockets", "`ss -anp`", 1.0, "socket")

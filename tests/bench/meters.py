@@ -2,10 +2,11 @@
 import collections
 import json
 import shlex
+import statistics
 import subprocess
 import tempfile
 
-SECONDS_OF_RUNS = 6
+SECONDS_OF_RUNS, ROUNDS_MAX = 12, 60
 Run = collections.namedtuple("Run", "output seconds peak_mib")
 
 
@@ -29,12 +30,18 @@ def first_run(call):
         return Run(output.read(), max(seconds, 0.01), kib / 1024)
 
 
-def times(call, first):
-    """The median of the wall time, and the mean of the processor time, in seconds."""
-    runs = max(3, min(40, int(SECONDS_OF_RUNS / first.seconds)))
-    hyperfine = ["hyperfine", "--shell=none", f"--runs={runs}", "--export-json"]
-    result, = json.loads(report_of(hyperfine, shlex.join(map(str, call))))["results"]
-    return {"wall": result["median"], "cpu": result["user"] + result["system"]}
+def times(*entrants):
+    """For each call and its first run: the medians of wall time and of processor time, in seconds.
+
+    They take turns, since a machine's speed drifts by more than some of the margins.
+    """
+    rounds = max(3, min(ROUNDS_MAX, int(SECONDS_OF_RUNS / max(first.seconds for _, first in entrants))))
+    hyperfine = ["hyperfine", "--shell=none", "--runs=1", "--export-json"]
+    commands = [shlex.join(map(str, call)) for call, _ in entrants]
+    results = [json.loads(report_of(hyperfine, *commands))["results"] for _ in range(rounds)]
+    return [{"wall": statistics.median(result["median"] for result in own),
+             "cpu": statistics.median(result["user"] + result["system"] for result in own)}
+            for own in zip(*results)]
 
 
 def system_calls(call):

@@ -23,10 +23,13 @@ def measure_here(name, divisor, root):
     contest = job["prepare"](live.LiveHost(root), divisor)
     ours, peer = meters.first_run(contest.ours), meters.first_run(contest.peer)
     contest.agree(ours.output, peer.output)
-    figures = {"ours": meters.times(contest.ours, ours), "peak": ours.peak_mib, "units": contest.units}
-    if divisor == 1:
-        figures.update(peer=meters.times(contest.peer, peer), peer_peak=peer.peak_mib,
-                       calls=meters.system_calls(contest.ours), peer_calls=meters.system_calls(contest.peer))
+    figures = {"peak": ours.peak_mib, "units": contest.units}
+    if divisor > 1:
+        figures["ours"], = meters.times((contest.ours, ours))
+    else:
+        figures["ours"], figures["peer"] = meters.times((contest.ours, ours), (contest.peer, peer))
+        figures.update(peer_peak=peer.peak_mib, calls=meters.system_calls(contest.ours),
+                       peer_calls=meters.system_calls(contest.peer))
     return figures
 
 
@@ -50,7 +53,7 @@ def duration(seconds):
 
 
 def judged(value, limit, text):
-    return text if value <= limit else f"**{text}, missed**"
+    return text if limit is None or value <= limit else f"**{text}, missed**"
 
 
 def memory(peak):
@@ -61,8 +64,8 @@ def time_row(job, whole, _):
     ours, peer = whole["ours"], whole["peer"]
     ratio = ours["wall"] / peer["wall"]
     return [job["title"], job["workload"], job["peer"], duration(ours["wall"]), duration(peer["wall"]),
-            judged(ratio, job["target"], f"{ratio:.{2 if ratio >= 0.1 else 3}f}"), str(job["target"]),
-            f"{ours['cpu'] / peer['cpu']:.2f}"]
+            judged(ratio, job["target"], f"{ratio:.{2 if ratio >= 0.1 else 3}f}"),
+            str(job["target"] or "none"), f"{ours['cpu'] / peer['cpu']:.2f}"]
 
 
 def cost_row(job, whole, tenth):
