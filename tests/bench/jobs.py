@@ -1,4 +1,4 @@
-"""The jobs. Each is given an empty live host, and a divisor of its workload: 1, or 10 for a tenth."""
+"""The jobs. Each is given an empty live host, and a factor for its workload: 1 or 10."""
 import collections
 import dataclasses
 import json
@@ -66,28 +66,28 @@ def servers_in(output, *columns):
 
 
 @job("`processes`", "2,000 processes", f"`{' '.join(PS)}`", 0.7, "process")
-def processes(host, divisor):
+def processes(host, factor):
     def agree(ours, theirs):
         same_items(servers_in(ours, 0, 1, 2, 7), servers_in(theirs, 0, 1, 2, 9), count)
 
-    count = 2000 // divisor
+    count = 2000 * factor
     start_servers(host, count)
     return Contest(coldread(host.root, "processes"), PS, agree, count)
 
 
 @job("`processes`, as JSON lines", "the same", "the same, though it gives fewer fields", None, "process")
-def processes_in_full(host, divisor):
+def processes_in_full(host, factor):
     def agree(ours, theirs):
         records = Answer(ours).where(name="server").column("pid", "ppid", "user", "cmdline")
         same_items([tuple(map(str, record)) for record in records], servers_in(theirs, 0, 1, 2, 9), count)
 
-    count = 2000 // divisor
+    count = 2000 * factor
     start_servers(host, count)
     return Contest(as_json(host.root, "processes"), PS, agree, count)
 
 
 @job("`connections`", "those, with 10,000 sockets", "`ss -anp`", 1.0, "socket")
-def connections(host, divisor):
+def connections(host, factor):
     def agree(ours, theirs):
         rows = [line.split() for line in lines(theirs) if "pid=" in line and '"server"' in line]
         same_items([(r["protocol"].rstrip("6"), str(r["local_port"] or r["local_address"]), r["pid"])
@@ -95,30 +95,30 @@ def connections(host, divisor):
                    [(row[0].replace("u_str", "unix"), row[4].rsplit(":", 1)[-1],
                      int(row[-1].split("pid=")[1].split(",")[0])) for row in rows], count)
 
-    count = 10000 // divisor
+    count = 10000 * factor
     start_servers(host, count // 5)
     return Contest(as_json(host.root, "connections"), [command("ss"), "-anp"], agree, count)
 
 
 @job("`logins --summary`", "500 MB auth log", "`grep` piped to `awk`", 0.7, "MB")
-def logins(host, divisor):
+def logins(host, factor):
     def agree(ours, theirs):
         same_items(Answer(ours).column("address", "accepted", "failed"),
                    [(a, int(b), int(c)) for a, b, c in map(str.split, lines(theirs))],
                    len(workloads.ADDRESSES))
 
-    root = workloads.auth_log(500 // divisor)
+    root = workloads.auth_log(500 * factor)
     count = ('$6 == "Failed" { seen[$(NF - 3)]; failed[$(NF - 3)]++ } '
              '$6 == "Accepted" { seen[$11]; accepted[$11]++ } '
              "END { for (a in seen) print a, accepted[a] + 0, failed[a] + 0 }")
     log = shlex.quote(str(root / "var/log/auth.log"))
     return Contest(as_json(root, "logins", "--summary"),
-                   ["sh", "-c", f"grep -E 'Failed|Accepted' {log} | awk '{count}'"], agree, 500 // divisor)
+                   ["sh", "-c", f"grep -E 'Failed|Accepted' {log} | awk '{count}'"], agree, 500 * factor)
 
 
 @job("`journal`, as JSON lines", "500,000 entries", "`journalctl -o json`, the same fields", 0.2,
      "1,000 entries")
-def journal(host, divisor):
+def journal(host, factor):
     fields = {"host": "_HOSTNAME", "identifier": "SYSLOG_IDENTIFIER", "pid": "_PID", "uid": "_UID",
               "exe": "_EXE",
               "unit": "_SYSTEMD_UNIT", "user_unit": "_SYSTEMD_USER_UNIT", "about_unit": "UNIT",
@@ -130,19 +130,19 @@ def journal(host, divisor):
             same([round(epoch(record["time"]) * 1e6), *(str(record[name]) for name in fields)],
                  [int(entry["__REALTIME_TIMESTAMP"]), *(str(entry.get(name)) for name in fields.values())])
 
-    count = 500000 // divisor
+    count = 500000 * factor
     root = workloads.journal(count)
     return Contest(as_json(root, "journal"), ["journalctl", "-D", root / "var/log/journal", "-o", "json",
                                               "--output-fields", ",".join(fields.values())], agree,
                    count // 1000)
 
 
-def debian_tree(host, divisor):
+def debian_tree(host, factor):
     """Under an overlay, with one program changed, so that there is something to agree on."""
     changes = host.root.parent / "changes"
     for name in ("upper", "work"):
         (changes / name).mkdir(parents=True)
-    lower = TREE.resolve() if divisor == 1 else workloads.debian_part(divisor)
+    lower = TREE.resolve() if factor == 1 else workloads.debian_times(factor)
     host.mount("/tree", "-t", "overlay", "overlay", "-o",
                f"lowerdir={lower},upperdir={changes}/upper,workdir={changes}/work,xino=on")
     root = host.root / "tree"
@@ -156,48 +156,48 @@ def changed_by_dpkg(output):
 
 
 @job("`packages --verify`", "a Debian server tree", "`dpkg --verify`", 0.8, "file")
-def packages(host, divisor):
+def packages(host, factor):
     def agree(ours, theirs):
         same_items([r["path"] for r in Answer(ours).where(type="package_file")
                     if "contents" in (r["changes"] or [])],
                    changed_by_dpkg(theirs), 1)
 
-    root, files = debian_tree(host, divisor)
+    root, files = debian_tree(host, factor)
     return Contest(as_json(root, "packages", "--verify"), ["dpkg", "--root", root, "--verify"], agree, files)
 
 
 @job("`info`", "500 MB file", "`openssl dgst -sha256`", 1.15, "MB")
-def info(host, divisor):
-    root = workloads.large_file(500 // divisor)
+def info(host, factor):
+    root = workloads.large_file(500 * factor)
     return Contest(as_json(root, "info", "/srv/large"), ["openssl", "dgst", "-sha256", root / "srv/large"],
                    lambda ours, theirs: same(Answer(ours).one()["sha256"], theirs.split()[-1].decode()),
-                   500 // divisor)
+                   500 * factor)
 
 
 @job("`sweep --format bodyfile`", "that tree", "`find -printf`, the same fields", 1.0, "file")
-def sweep(host, divisor):
+def sweep(host, factor):
     def facts(output):
         rows = [line.split("|") for line in lines(output)]
         return [(row[2], row[3][-9:], *row[4:7], *(time.split(".")[0] for time in row[8:10])) for row in rows]
 
-    root, files = debian_tree(host, divisor)
+    root, files = debian_tree(host, factor)
     return Contest(coldread(root, "sweep", "--format", "bodyfile"),
                    ["find", root, "-printf", r"0|/%P -> %l|%i|%M|%U|%G|%s|%A@|%T@|%C@|0\n"],
                    lambda ours, theirs: same_items(facts(ours), facts(theirs), files), files)
 
 
 @job("`triage`", "that tree", "`dpkg --verify`", 0.5, "file")
-def triage(host, divisor):
+def triage(host, factor):
     def agree(ours, theirs):
         assert CHANGED in changed_by_dpkg(theirs)
         assert CHANGED in json.dumps(Answer(ours).where(type="finding")), ours[-2000:]
 
-    root, files = debian_tree(host, divisor)
+    root, files = debian_tree(host, factor)
     return Contest(as_json(root, "triage"), ["dpkg", "--root", root, "--verify"], agree, files)
 
 
 @job("`mcp`, start to first tool list", "", "the official filesystem server", 0.02, "start", scales=False)
-def mcp(host, divisor):
+def mcp(host, factor):
     def served(server):
         return ["sh", "-c", f"exec {shlex.join(map(str, server))} <{shlex.quote(str(requests))}"]
 

@@ -7,12 +7,13 @@ import subprocess
 import tempfile
 
 SECONDS_OF_RUNS, ROUNDS_MAX = 12, 60
-Run = collections.namedtuple("Run", "output seconds peak_mib")
+Run = collections.namedtuple("Run", "output errors seconds peak_mib")
 
 
 def run(call, stdout):
     done = subprocess.run(call, stdin=subprocess.DEVNULL, stdout=stdout, stderr=subprocess.PIPE)
     assert done.returncode == 0, (call, done.returncode, done.stderr[-2000:])
+    return done.stderr
 
 
 def report_of(meter, *arguments):
@@ -24,10 +25,10 @@ def report_of(meter, *arguments):
 
 def first_run(call):
     with tempfile.NamedTemporaryFile("r") as report, tempfile.TemporaryFile() as output:
-        run(["/usr/bin/time", "-f", "%e %M", "-o", report.name, *call], stdout=output)
+        errors = run(["/usr/bin/time", "-f", "%e %M", "-o", report.name, *call], stdout=output)
         seconds, kib = map(float, report.read().split())
         output.seek(0)
-        return Run(output.read(), max(seconds, 0.01), kib / 1024)
+        return Run(output.read(), errors, max(seconds, 0.01), kib / 1024)
 
 
 def times(*entrants):

@@ -1,4 +1,4 @@
-"""Times coldread against its peers, and prints the tables of docs/speed.md. Usage: run.py [--write] [WORD]"""
+"""Prints the tables of docs/speed.md. Usage: run.py bench|bench-tenfold [--write] [WORD]"""
 import json
 import os
 import pathlib
@@ -13,32 +13,38 @@ import live  # noqa: E402
 import meters  # noqa: E402
 
 PAGE = harness.REPOSITORY / "docs" / "speed.md"
-BEGIN, END = "<!-- make bench: begin -->\n", "<!-- make bench: end -->\n"
 PEAK_MIB_MAX, GROWTH_MAX = 8, 12
+GAP = re.compile(rb'(?m)^(?:{"type":"gap"|  gap  |coldread: gap: )')
 
 
-def measure_here(name, divisor, root):
-    """As the first process of a host of its own. The runs that are compared also warm the cache."""
-    job, = (job for job in jobs.JOBS if job["name"] == name)
-    contest = job["prepare"](live.LiveHost(root), divisor)
+def beside_peer(contest):
+    """The runs that are compared also warm the cache."""
     ours, peer = meters.first_run(contest.ours), meters.first_run(contest.peer)
     contest.agree(ours.output, peer.output)
-    figures = {"peak": ours.peak_mib, "units": contest.units}
-    if divisor > 1:
-        figures["ours"], = meters.times((contest.ours, ours))
-    else:
-        figures["ours"], figures["peer"] = meters.times((contest.ours, ours), (contest.peer, peer))
-        figures.update(peer_peak=peer.peak_mib, calls=meters.system_calls(contest.ours),
-                       peer_calls=meters.system_calls(contest.peer))
-    return figures
+    own_times, peer_times = meters.times((contest.ours, ours), (contest.peer, peer))
+    return {"ours": own_times, "peer": peer_times, "peak": ours.peak_mib, "peer_peak": peer.peak_mib,
+            "calls": meters.system_calls(contest.ours), "peer_calls": meters.system_calls(contest.peer),
+            "units": contest.units}
 
 
-def measure(job, divisor):
-    print(f"bench: {job['name']}{', a tenth' if divisor > 1 else ''}", file=sys.stderr)
+def alone(contest):
+    first = meters.first_run(contest.ours)
+    gaps = len(GAP.findall(first.output)) + len(GAP.findall(first.errors))
+    return {"ours": meters.times((contest.ours, first))[0], "peak": first.peak_mib, "gaps": gaps,
+            "lines": first.output.count(b"\n")}
+
+
+def measure_here(way, name, factor, root):
+    """As the first process of a host of its own."""
+    job, = (job for job in jobs.JOBS if job["name"] == name)
+    return globals()[way](job["prepare"](live.LiveHost(pathlib.Path(root)), int(factor)))
+
+
+def measure(way, job, factor):
+    print(f"bench: {job['name']}{', tenfold' if factor > 1 else ''}", file=sys.stderr)
     with harness.workspace() as root:
         done = subprocess.run(["unshare", *live.NAMESPACES, sys.executable, "-B", __file__, "--inside",
-                               job["name"],
-                               str(divisor), root], stdout=subprocess.PIPE,
+                               way.__name__, job["name"], str(factor), root], stdout=subprocess.PIPE,
                               env={"PATH": os.environ["PATH"], "LC_ALL": "C"})
     return None if done.returncode else json.loads(done.stdout)
 
@@ -60,7 +66,7 @@ def memory(peak):
     return judged(peak, PEAK_MIB_MAX, f"{peak:.1f} MiB")
 
 
-def time_row(job, whole, _):
+def time_row(job, whole):
     ours, peer = whole["ours"], whole["peer"]
     ratio = ours["wall"] / peer["wall"]
     return [job["title"], job["workload"], job["peer"], duration(ours["wall"]), duration(peer["wall"]),
@@ -68,15 +74,17 @@ def time_row(job, whole, _):
             str(job["target"] or "none"), f"{ours['cpu'] / peer['cpu']:.2f}"]
 
 
-def cost_row(job, whole, tenth):
+def cost_row(job, whole):
     calls = [f"{whole[key] / whole['units']:.1f}" for key in ("calls", "peer_calls")]
-    row = [job["title"], memory(whole["peak"]), f"{whole['peer_peak']:.1f} MiB",
-           f"{calls[0]} per {job['unit']}",
-           calls[1]]
-    if not tenth:
-        return row + ["", ""]
-    growth = whole["ours"]["wall"] / tenth["ours"]["wall"]
-    return row + [judged(growth, GROWTH_MAX, f"{growth:.1f}"), memory(tenth["peak"])]
+    return [job["title"], memory(whole["peak"]), f"{whole['peer_peak']:.1f} MiB",
+            f"{calls[0]} per {job['unit']}", calls[1]]
+
+
+def growth_row(job, whole, tenfold):
+    growth = tenfold["ours"]["wall"] / whole["ours"]["wall"]
+    return [job["title"], duration(tenfold["ours"]["wall"]), judged(growth, GROWTH_MAX, f"{growth:.1f}"),
+            f"{tenfold['peak']:.1f} MiB",
+            *(f"{whole[key]:,} to {tenfold[key]:,}" for key in ("lines", "gaps"))]
 
 
 def machine():
@@ -86,28 +94,29 @@ def machine():
             f"with {system[1] if system else 'Linux'}, at a load of {os.getloadavg()[0]:.1f} beforehand.\n\n")
 
 
-def main(write, word):
-    chosen = [job for job in jobs.JOBS if word in job["name"]]
-    if not chosen and word not in "memory":
+def main(goal, write, word):
+    scaling = goal == "bench-tenfold"
+    chosen = [job for job in jobs.JOBS if word in job["name"] and (job["scales"] or not scaling)]
+    if not chosen and (scaling or word not in "memory"):
         sys.exit(f"bench: ONLY is one of {' '.join(job['name'] for job in jobs.JOBS)} memory")
     if write and word:
         sys.exit("bench: the page takes a whole run; leave out ONLY or WRITE")
     if os.geteuid():
         sys.exit("bench: the Debian tree and the namespaces need root")
-    text, results, failed = machine(), [], []
-    for job in chosen:
-        whole = measure(job, 1)
-        tenth = measure(job, 10) if whole and job["scales"] else {}
-        if whole is None or tenth is None:
-            failed.append(job["name"])
-        else:
-            results.append((job, whole, tenth))
-    if results:
+    text = machine()
+    runs = [(alone, 1), (alone, 10)] if scaling else [(beside_peer, 1)]
+    results = [(job, *(measure(way, job, factor) for way, factor in runs)) for job in chosen]
+    failed = [result[0]["name"] for result in results if None in result]
+    results = [result for result in results if None not in result]
+    if scaling:
+        text += table("Job|Time|Growth in time|Peak memory|Lines printed|Gaps",
+                      [growth_row(*result) for result in results])
+    elif results:
         text += table("Job|Workload|Peer|coldread|The peer|Ratio|Target|Ratio of processor time",
                       [time_row(*result) for result in results])
-        text += table("Job|Peak memory|The peer's|System calls|The peer's|Growth in time|Peak at a tenth",
+        text += table("Job|Peak memory|The peer's|System calls|The peer's",
                       [cost_row(*result) for result in results])
-    if word in "memory":
+    if not scaling and word in "memory":
         text += table("Other streaming commands|Peak memory",
                       [[title, memory(meters.first_run(call).peak_mib)]
                        for title, call in jobs.streaming_commands()])
@@ -115,12 +124,12 @@ def main(write, word):
     if failed:
         sys.exit(f"bench: failed, or disagreed with the peer: {' '.join(failed)}")
     if write:
-        page = PAGE.read_text()
-        PAGE.write_text(page[:page.index(BEGIN)] + BEGIN + text + page[page.index(END):])
+        page, begin, end = PAGE.read_text(), f"<!-- make {goal}: begin -->\n", f"<!-- make {goal}: end -->\n"
+        PAGE.write_text(page[:page.index(begin)] + begin + text + page[page.index(end):])
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--inside"]:
-        print(json.dumps(measure_here(sys.argv[2], int(sys.argv[3]), pathlib.Path(sys.argv[4]))))
+    if sys.argv[1] == "--inside":
+        print(json.dumps(measure_here(*sys.argv[2:])))
     else:
-        main("--write" in sys.argv, next((word for word in sys.argv[1:] if word != "--write"), ""))
+        main(sys.argv[1], "--write" in sys.argv, next((w for w in sys.argv[2:] if w != "--write"), ""))

@@ -4,8 +4,10 @@ import functools
 import itertools
 import os
 import random
+import re
 import shutil
 import struct
+import subprocess
 
 from debian import TREE
 from harness import REPOSITORY, place, write
@@ -134,45 +136,24 @@ def btmp(root, count):
                         for n in range(count))
 
 
-def packages_of(tree):
-    """Each package's stanza, its files in dpkg's database, and the regular files that it installed."""
-    info = tree / "var/lib/dpkg/info"
-    for stanza in (tree / "var/lib/dpkg/status").read_text().strip().split("\n\n"):
-        name = stanza.split()[1]
-        listing = next(itertools.chain(info.glob(f"{name}.list"), info.glob(f"{name}:*.list")))
-        paths = [tree / line.lstrip("/") for line in listing.read_text().splitlines()]
-        yield stanza, [path for path in (listing, listing.with_suffix(".md5sums")) if path.exists()], paths
-
-
-def choose_part(packages, divisor):
-    """sshd's package, and then each time the one that brings both files and bytes nearest to their share."""
-    def weight(paths):
-        return len(paths), sum(path.lstat().st_size for path in paths if os.path.lexists(path))
-
-    weights = [weight(paths) for *_, paths in packages]
-    files, size = (sum(column) / divisor for column in zip(*weights))
-    shares = {n: complex(count / files, length / size) for n, (count, length) in enumerate(weights)}
-    chosen = next(n for n in shares if packages[n][0].split()[1] == "openssh-server")
-    lacking = 1 + 1j
-    while abs(lacking - shares[chosen]) < abs(lacking):
-        yield packages[chosen]
-        lacking -= shares.pop(chosen)
-        chosen = min(shares, key=lambda n: abs(lacking - shares[n]))
-
-
 @kept
-def debian_part(root, divisor):
-    """Those packages of the Debian tree that make up one part in `divisor` of its files and of its bytes."""
-    stanzas = []
-    for link in filter(os.path.islink, TREE.iterdir()):
-        if not os.readlink(link).startswith("/") and link.is_dir():
-            (root / os.readlink(link)).mkdir(parents=True, exist_ok=True)
-            (root / link.name).symlink_to(os.readlink(link))
-    for stanza, database, paths in choose_part(list(packages_of(TREE)), divisor):
-        stanzas.append(stanza + "\n\n")
-        for path in database + paths:
-            copy = root / path.relative_to(TREE)
-            if os.path.lexists(path) and not os.path.lexists(copy) and (path.is_symlink() or path.is_file()):
-                copy.parent.mkdir(parents=True, exist_ok=True)
-                shutil.copy2(path, copy, follow_symlinks=False)
-    write(root, "/var/lib/dpkg/status", "".join(stanzas))
+def debian_times(root, times):
+    """The Debian tree, and its packages again under other names, each time in a directory of their own."""
+    def copy(to):
+        to.mkdir(parents=True, exist_ok=True)
+        subprocess.run(["cp", "-a", f"{TREE}/.", to], check=True)
+
+    copy(root)
+    info = root / "var/lib/dpkg/info"
+    listings = sorted(info.glob("*.list"))
+    with open(root / "var/lib/dpkg/status", "a") as status:
+        for n in range(1, times):
+            prefix = f"usr/lib/copy{n}"
+            copy(root / prefix)
+            for listing in listings:
+                name = f"{listing.stem.split(':')[0]}-copy{n}"
+                status.write(f"Package: {name}\nStatus: install ok installed\nArchitecture: all\n"
+                             "Version: 1\n\n")
+                (info / f"{name}.list").write_text(re.sub("(?m)^/", f"/{prefix}/", listing.read_text()))
+                if (sums := listing.with_suffix(".md5sums")).exists():
+                    (info / f"{name}.md5sums").write_text(sums.read_text().replace("  ", f"  {prefix}/"))
