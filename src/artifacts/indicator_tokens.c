@@ -231,13 +231,8 @@ bool indicators_in_text(const Indicators *set, Slice text, Text *matched)
     Text decoded;
     if (!slice_contains(text, S("%")) || !text_reserve(&decoded, &scratch, text.size))
         return false;
-    for (size_t at = 0; at < text.size; at++) {
-        int64_t byte = (uint8_t)text.data[at];
-        if (byte == '%' && at + 2 < text.size && is_hex_digit(text.data[at + 1]) &&
-            is_hex_digit(text.data[at + 2])) {
-            slice_to_int((Slice){text.data + at + 1, 2}, 16, &byte);
-            at += 2;
-        }
+    while (text.size) {
+        const char byte = slice_take_decoded(&text);
         text_add_byte(&decoded, (char)(byte == '+' ? ' ' : byte));
     }
     search.text = text_slice(&decoded);

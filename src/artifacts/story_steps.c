@@ -121,14 +121,8 @@ static void note_login(Teller *teller, const Login *login, Event event)
 static Slice requested_path(Slice target, Text *path)
 {
     TEXT_LOCAL(decoded, PATH_BYTES_MAX);
-    target = slice_take_field(&target, '?');
-    for (size_t i = 0; i < target.size; i++) {
-        int64_t byte = (unsigned char)target.data[i];
-        if (byte == '%' && i + 2 < target.size &&
-            slice_to_int((Slice){target.data + i + 1, 2}, 16, &byte))
-            i += 2;
-        text_add_byte(&decoded, (char)byte);
-    }
+    for (Slice rest = slice_take_field(&target, '?'); rest.size;)
+        text_add_byte(&decoded, slice_take_decoded(&rest));
     path_add_plainly(path, text_slice(&decoded));
     return text_slice(path);
 }

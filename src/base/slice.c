@@ -180,6 +180,15 @@ bool slice_to_int(Slice s, unsigned base, int64_t *value)
     return s.size > 0;
 }
 
+char slice_take_decoded(Slice *rest)
+{
+    int64_t byte = (uint8_t)rest->data[0];
+    const bool is_escape =
+        byte == '%' && rest->size >= 3 && slice_to_int((Slice){rest->data + 1, 2}, 16, &byte);
+    *rest = slice_skip(*rest, is_escape ? 3 : 1);
+    return (char)byte;
+}
+
 /* Takes the pattern's first element, and says whether the byte matches it. */
 static bool take_element(const char **pattern, const char *end, uint8_t byte)
 {

@@ -146,6 +146,9 @@ Slice slice_take_digits(Slice *rest);
 /* The whole slice must be digits of `base` (at most 16), and fit in an int64_t. */
 bool slice_to_int(Slice s, unsigned base, int64_t *value);
 
+/* Takes one byte from a slice that has one, or the three of a URL's %XX. */
+char slice_take_decoded(Slice *rest);
+
 /* `*` is any run of bytes, `?` any one byte, and `[a-z]` or `[!a-z]` one of a set. */
 bool slice_matches(Slice s, Slice pattern);
 

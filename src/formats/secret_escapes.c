@@ -27,16 +27,11 @@ static size_t decode(Unescaping *u)
     bool in_query = false;
     for (Slice rest = u->text; rest.size; size++) {
         u->starts[size] = (uint16_t)(u->text.size - rest.size);
-        int64_t byte = (uint8_t)rest.data[0];
-        in_query = byte == '?' || (in_query && !ends_word((char)byte));
+        in_query = rest.data[0] == '?' || (in_query && !ends_word(rest.data[0]));
         if (slice_eat(&rest, S("\\040")) || (in_query && slice_eat(&rest, S("+"))))
-            byte = ' ';
-        else if (byte == '%' && rest.size >= 3 &&
-                 slice_to_int((Slice){rest.data + 1, 2}, 16, &byte))
-            rest = slice_skip(rest, 3);
+            u->decoded[size] = ' ';
         else
-            rest = slice_skip(rest, 1);
-        u->decoded[size] = (char)byte;
+            u->decoded[size] = slice_take_decoded(&rest);
     }
     u->starts[size] = (uint16_t)u->text.size;
     return size;

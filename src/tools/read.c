@@ -83,5 +83,6 @@ const Tool read_tool = {
     .params = PARAMS(&param_path, &param_tail, &param_from_line, &param_strings),
     .records = RECORDS(&text_type),
     .layout = &text_layout,
+    .matches_indicators = true,
     .run = run,
 };

@@ -6,9 +6,6 @@
 #include "tools/filters.h"
 #include "tools/tool.h"
 
-/* These match indicators themselves, against more than their records show. */
-#define SELF_MARKING_COMMANDS "triage sweep timeline read search"
-
 enum { SEEN_GAPS_BYTES = 256 * 1024 };
 
 /* Several readers meet the same obstacle, such as a closed home; it is told once. */
@@ -79,7 +76,7 @@ Outcome tool_run(const Tool *tool, const Request *request, Scan scan, Text *erro
     scan.indicators = request->indicators;
     IndicatorMarker marker = indicator_marker(scan);
     marker.pid = request->pid;
-    if (scan.indicators && !slice_matches_any(slice_of(tool->command), SELF_MARKING_COMMANDS))
+    if (scan.indicators && !tool->matches_indicators)
         scan.sink = &marker.sink;
 
     if (scan.host)

@@ -171,5 +171,6 @@ const Tool search_tool = {
     .params = PARAMS(&param_text, &param_path, &param_ignore_case, &param_context),
     .records = RECORDS(&text_type),
     .layout = &matches_layout,
+    .matches_indicators = true,
     .run = run,
 };

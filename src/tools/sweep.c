@@ -48,5 +48,6 @@ const Tool sweep_tool = {
     .records = RECORDS(&file_type),
     .layout = &table_layout,
     .own_format = {"bodyfile", &bodyfile_layout},
+    .matches_indicators = true,
     .run = run,
 };

@@ -257,5 +257,6 @@ const Tool timeline_tool = {
     .records = RECORDS(&event_type, &coverage_type),
     .layout = &table_layout,
     .own_format = {"timesketch", &timesketch_layout},
+    .matches_indicators = true,
     .run = run,
 };

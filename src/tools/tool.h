@@ -37,6 +37,8 @@ typedef struct {
         const Layout *layout;
     } own_format; /* One that no other tool has, if any. */
     bool writes;  /* Into the evidence store. */
+    /* It does so itself, against more than its records show. */
+    bool matches_indicators;
     /* Only for a tool that writes: checks the request and opens its files, so that a person can
      * approve them. With ANSWERED, the collection is the caller's to close. */
     Outcome (*propose)(Scan scan, const Request *request, Collection *collection, Text *error);

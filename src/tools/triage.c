@@ -312,5 +312,6 @@ const Tool triage_tool = {
     .records = RECORDS(&identity_type, &finding_type, &event_type, &coverage_type),
     .layout = &report_layout,
     .own_format = {"html", &html_layout},
+    .matches_indicators = true,
     .run = run,
 };

@@ -174,3 +174,11 @@ TEST(record_copy_owns_its_text)
     CHECK_TEXT(copy->source, "/a");
     CHECK_TEXT(copy->reason, NULL);
 }
+
+TEST(slice_decodes_whole_escapes_alone)
+{
+    TEXT_LOCAL(decoded, 32);
+    for (Slice rest = S("a%2Fb%2f%2z%%41+%4"); rest.size;)
+        text_add_byte(&decoded, slice_take_decoded(&rest));
+    CHECK_TEXT(text_slice(&decoded), "a/b/%2z%A+%4");
+}
