@@ -13,6 +13,8 @@ RECORD_DEFINE(Connection, CONNECTION_FIELDS, connection_type, .name = "connectio
               .columns = "proto=protocol state local=local_address:local_port|detail "
                          "remote=remote_address:remote_port pid process hints?");
 
+enum { HOLDERS_MAX = 10000 }; /* So many pids fit one printed value. */
+
 typedef struct Owner Owner;
 struct Owner {
     Owner *next;
@@ -188,6 +190,11 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
     Arena scratch = joiner->keep;
     if (holds)
         add_owners(&connection, holds, &scratch);
+    if (connection.pids.count > HOLDERS_MAX) {
+        connection.pids.count = HOLDERS_MAX;
+        sink_gap(joiner->scan.sink, source, ERR_LIMIT, "only the first %d of a list are shown",
+                 HOLDERS_MAX);
+    }
     sink_put(joiner->scan.sink, &connection_type, &connection);
 }
 

@@ -97,6 +97,8 @@ static Slice keep_value(Taker *taker)
     Slice kept = text_slice(&taker->value);
     const bool fits = arena_keep(taker->keep, &kept);
     taker->overflowed |= !fits;
+    if (taker->value.overflow)
+        sink_gap(taker->gaps, S("/"), ERR_LIMIT, "only the start of a long value is compared");
     text_clear(&taker->value);
     return fits ? kept : NO_SLICE;
 }

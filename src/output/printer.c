@@ -68,6 +68,11 @@ static void add_list(Printer *printer, const Field *field, const void *record, S
             separate(out, separator);
             text_add(out, printer_text(printer, list.items[i]));
         }
+        if (out->overflow) {
+            const Slice mark = S(" [... cut]");
+            out->size -= mark.size;
+            text_add(out, mark);
+        }
     } else if (field->kind == KIND_Numbers) {
         const Numbers list = FIELD_VALUE(Numbers, field, record);
         for (size_t i = 0; i < list.count; i++) {

@@ -67,15 +67,28 @@ def events_within_seconds(root, n):
     return len(ask(root, "timeline", "--kind", "login").where(user="ann")) == 2
 
 
+def index_is_full(root):
+    write(root, "/opt/f")
+    answer = ask(root, "info", "/opt/f")
+    is_full = answer[0]["provenance"] != "unpackaged"
+    same(has_cause(answer, "memory"), is_full)
+    return is_full
+
+
 @case("provenance.ENTRIES_MAX")
 def owned_files(root, n):
     test_packages.install(root, "demo", {})
     write(root, f"{test_packages.INFO}/demo.list", numbered("/{}\n", n))
-    write(root, "/opt/f")
-    answer = ask(root, "info", "/opt/f")
-    is_past = answer[0]["provenance"] != "unpackaged"
-    same(has_cause(answer, "memory"), is_past)
-    return is_past
+    return index_is_full(root)
+
+
+@case("provenance.NAMES_BYTES_MAX")
+def names_of_packages(root, n):
+    names = [f"p{i}-".ljust(240, "p") for i in range(n // 240)]
+    write(root, "/var/lib/dpkg/status",
+          "".join(f"Package: {name}\nStatus: install ok installed\nVersion: 1\n\n" for name in names))
+    many_names(root, (f"{test_packages.INFO}/{name}.list" for name in names), "/usr/a\n")
+    return index_is_full(root)
 
 
 @case("indicators_load")

@@ -112,3 +112,11 @@ def many_names(root, paths, contents=""):
             first = write(root, path, contents)
         else:
             os.link(first, f"{root}{path}")
+
+
+def long_groups(root, size):
+    """Gives ann groups whose names take that size, with two bytes between them."""
+    names = [f"{i}".ljust((size - 6 + i) // 4, "g") for i in range(4)]
+    write(root, "/etc/passwd", PASSWD)
+    write(root, "/etc/group", "".join(f"{name}:x:5{i}:ann\n" for i, name in enumerate(names)))
+    return names

@@ -119,3 +119,10 @@ def package_name(root, n):
 def configuration_files(root, n):
     return package_is_left_out(root, conffiles="".join(
         f" /etc/{i}".ljust(94 + n % 128 * (i == 0), "x") + f" {'0' * 32}\n" for i in range(n // 128)))
+
+
+@case("INTERPRETER_BYTES_MAX")
+def interpreter(root, n):
+    path = "/".ljust(n, "p")
+    write(root, "/f", f"#!{path}\n")
+    return path not in ask(root, "info", "/f")[0]["content_detail"]

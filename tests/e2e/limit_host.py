@@ -6,11 +6,13 @@ import random
 
 import plants_containers
 from harness import Skip, link, place, same, write
-from limit_cases import (PASSWD, ask, call, case, gap, gap_in_file, lacks_hint, many_names, numbered, refused,
-                         sized)
+from limit_cases import (PASSWD, ask, call, case, gap, gap_in_file, has_cause, lacks_hint, long_groups,
+                         many_names, numbered, refused, sized)
 from live import on_live_host
 from procfs import Proc
 from test_hidden import set_latest_pid
+
+UNZONED_LOGIN = "Jul  1 12:00:00 h sshd[7]: Accepted password for ann from 192.0.2.7\n"
 
 gap_in_file("LINE_BYTES_MAX", "/f", lambda n: "a" * n + "\n", "read", "/f")
 gap_in_file("LINE_GAPS_MAX", "/etc/crontab", lambda n: "?\n" * n, "persistence")
@@ -139,7 +141,7 @@ def secret_behind_escapes(root, n):
 def zone_file(root, n):
     """One type of time, and zeros after it."""
     sized(root, "/etc/localtime", n, b"TZif" + bytes(32) + b"\0\0\0\1\0\0\0\4" + bytes(6) + b"UTC\0")
-    write(root, "/var/log/auth.log", "Jul  1 12:00:00 h sshd[7]: Accepted password for ann from 192.0.2.7\n")
+    write(root, "/var/log/auth.log", UNZONED_LOGIN)
     return ("/etc/localtime", "limit") in ask(root, "logins").causes()
 
 
@@ -195,6 +197,18 @@ def relay_above_a_shell(root, n):
     return lacks_hint(root, "shell_on_socket", "processes")
 
 
+@case("HOLDERS_MAX")
+def holders_of_a_socket(root, n):
+    proc = Proc(root)
+    for pid in range(4_000_000, 4_000_000 + n):
+        proc.process(pid, "p", "/bin/p", descriptors={3: 500})
+    proc.socket("tcp", 500, ("192.0.2.1", 40000), ("203.0.113.9", 443), "established")
+    answer = ask(root, "connections")
+    is_past = len(answer.one(inode=500)["pids"]) < n
+    same(has_cause(answer, "limit"), is_past)
+    return is_past
+
+
 @on_live_host
 def probe_ids(host):
     """The count of forks is the whole machine's, and would say that the ids have wrapped round."""
@@ -218,3 +232,25 @@ def layers(root, n):
     lowest = plants_containers.docker_layers(root, identity, [f"x{i}" for i in range(n)])[-1]
     write(root, f"{lowest}/f", "a\n")
     return refused(root, "read", "/f", "--container", "c", about="container")
+
+
+@case("printer.VALUE_BYTES_MAX")
+def list_in_a_cell(root, n):
+    names = long_groups(root, n)
+    shown = call(root, "accounts", "--format", "csv").stdout.decode()
+    same("; ".join(names) in shown, "[... cut]" not in shown)
+    same(ask(root, "accounts").one(name="ann")["groups"], names)
+    return "[... cut]" in shown
+
+
+@case("secret_arguments.ARGUMENTS_MAX")
+def arguments_before_a_password(root, n):
+    write(root, "/f", f"openssl passwd {'-6 ' * (n - 1)}Synthetic1\n")
+    return "Synthetic1" in ask(root, "read", "/f")[0]["text"]
+
+
+@case("zone.SETTING_BYTES_MAX")
+def zone_setting(root, n):
+    write(root, "/etc/TZ", "CET-1\n".ljust(n, "\n"))
+    write(root, "/var/log/auth.log", UNZONED_LOGIN)
+    return ("/etc/TZ", "limit") in ask(root, "logins").causes()

@@ -260,3 +260,13 @@ def audit_record(root, n):
     shown = ask(root, "read", "/f")[0]["text"]
     assert shown in (text, text[:-1] + "[REDACTED]"), shown[-50:]
     return shown != text
+
+
+@case("PENDING_EVENTS_MAX")
+def invalid_users(root, n):
+    """Only the first goes on to fail."""
+    start = accepted(NOON).partition("sshd")[0]
+    write(root, "/var/log/auth.log",
+          numbered(start + "sshd[1{}]: Invalid user u{} from 192.0.2.7 port 4\n", n)
+          + start + "sshd[10]: Failed password for invalid user u0 from 192.0.2.7 port 4 ssh2\n")
+    return {1: False, 2: True}[sum(ask(root, "timeline", "--kind", "login").where(user="u0").column("count"))]

@@ -141,3 +141,10 @@ def alias_items(root, n):
     write(root, "/etc/sudoers", f"User_Alias A = {','.join('u' * 1000)}\nUser_Alias B = u\n"
           + "A ALL=(ALL) ALL\n" * (n // 1000) + "B ALL=(ALL) ALL\n" * (n % 1000))
     return gap(root, "accounts", about="too many to follow")
+
+
+@case("HEREDOC_WORD_BYTES_MAX")
+def word_of_a_here_document(root, n):
+    write(root, "/etc/profile", ". /opt/s\n")
+    write(root, "/opt/s", f"cat <<{'E' * n}\nnohup /opt/p &\n{'E' * n}\n")
+    return not lacks_hint(root, "starts_in_background", "persistence")

@@ -8,8 +8,8 @@ import tarfile
 import harness
 from clock import Clock
 from harness import place, same, write
-from limit_cases import (BUILD, CASES, ask, case, command, has_cause, many_names, numbered, refused, sized,
-                         take_snapshot)
+from limit_cases import (BUILD, CASES, PASSWD, ask, case, command, has_cause, long_groups, many_names,
+                         numbered, refused, sized, take_snapshot)
 from procfs import Proc, elf_header
 
 HASH = "$6$synthetic$" + "Ab1" * 28 + "xy"
@@ -156,6 +156,18 @@ def hashed_for_a_diff(root, n):
     other = root.parent / "other"
     write(other, "/etc/crontab")
     return ("/opt/p", "limit") in harness.ask(None, "diff", other, root, builds=[BUILD]).causes()
+
+
+@case("inventory.VALUE_BYTES_MAX")
+def value_in_a_diff(root, n):
+    """The sides differ in its last byte."""
+    other = root.parent / "other"
+    long_groups(root, n)
+    write(other, "/etc/passwd", PASSWD)
+    write(other, "/etc/group", (root / "etc/group").read_text().replace("g:x:53", "h:x:53"))
+    answer = harness.ask(None, "diff", other, root, builds=[BUILD])
+    same(any("long value" in found["reason"] for found in answer.gaps), not answer)
+    return not answer
 
 
 def member(name, contents=b"", kind=tarfile.REGTYPE, **pax_headers):
