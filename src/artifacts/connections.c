@@ -157,7 +157,7 @@ static void add_owners(Connection *connection, const Hold *holds, Arena *arena)
     }
     int64_t *const pids = count ? ARENA_NEW(arena, int64_t, count) : NULL;
     arena_fell_short |= count && !pids;
-    connection->pids = (Numbers){pids, count};
+    connection->pids = (Numbers){pids, pids ? count : 0};
     for (const Hold *hold = holds; hold && pids; hold = hold->next)
         pids[--count] = hold->owner->pid;
 }

@@ -138,9 +138,10 @@ static void merge(Findings *findings, Lead *lead, size_t area, Finding finding, 
             OF_THE_SUBJECT "time peer indicator");
     merged.entries = lead->finding->entries;
     merged.hints = lead->finding->hints;
-    Finding *const copy = better || area != lead->area
-                              ? record_copy(&findings->arenas[area], &finding_type, &merged)
-                              : NULL;
+    if (!better && area == lead->area)
+        return;
+    Finding *const copy = record_copy(&findings->arenas[area], &finding_type, &merged);
+    arena_fell_short |= !copy;
     lead->finding = copy ? copy : lead->finding;
     if (copy && better) {
         lead->evidence_level = level;

@@ -212,6 +212,7 @@ static void put_from_text_log(const Ledger *ledger, Attempt *attempt, Login logi
 static const Slice *keep_source(Ledger *ledger, Slice source)
 {
     Slice *const kept = MAP_PUT(&ledger->sources, &ledger->sources_arena, source, Slice);
+    arena_fell_short |= !kept;
     if (kept && !kept->data)
         *kept = ledger->sources.last->key;
     return kept;

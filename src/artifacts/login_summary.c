@@ -176,6 +176,7 @@ static void forgive_offers(Tallies *tallies, Tally *tally, const Login *login)
 static Slice keep_name(Tallies *tallies, Slice name)
 {
     Slice *const kept = name.data ? MAP_PUT(&tallies->names, &tallies->arena, name, Slice) : NULL;
+    arena_fell_short |= name.data && !kept;
     if (kept && !kept->data)
         *kept = tallies->names.last->key;
     return kept ? *kept : NO_SLICE;

@@ -36,10 +36,7 @@ static bool first_sight(const Scan *scan, Survey *survey, Slice path, unsigned f
         return false;
     text_clear(real);
     text_add(real, host_resolved(scan->host));
-    const size_t before = survey->seen.count;
-    const bool is_first = map_first_sight(&survey->seen, &survey->arena, text_slice(real));
-    arena_fell_short |= is_first && survey->seen.count == before;
-    return is_first;
+    return map_first_sight(&survey->seen, &survey->arena, text_slice(real));
 }
 
 static void report(const Scan *scan, Slice path, const FileInfo *info, Provenance provenance,

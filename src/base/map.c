@@ -101,5 +101,7 @@ void *map_put(Map *map, Arena *arena, Slice key, size_t value_size)
 bool map_first_sight(Map *map, Arena *arena, Slice key)
 {
     const size_t before = map->count;
-    return !map_put(map, arena, key, 0) || map->count > before;
+    const bool full = !map_put(map, arena, key, 0);
+    arena_fell_short |= full;
+    return full || map->count > before;
 }

@@ -37,5 +37,6 @@ void *map_find(const Map *map, Slice key);
 void *map_put(Map *map, Arena *arena, Slice key, size_t value_size);
 #define MAP_PUT(map, arena, key, Type) ((Type *)map_put(map, arena, key, sizeof(Type)))
 
-/* The map as a set: true unless the key was met before. A full arena errs towards "new". */
+/* The map as a set: true unless the key was met before. A full arena errs towards "new", and sets
+ * arena_fell_short. */
 bool map_first_sight(Map *map, Arena *arena, Slice key);

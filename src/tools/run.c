@@ -28,8 +28,9 @@ static bool put_unless_repeated(Sink *sink, const RecordType *type, const void *
         if (slice_matches_any(gap->cause, "io_error limit"))
             host_failures = 0;
         const uint64_t identity[] = {map_hash(gap->source), map_hash(gap->reason)};
-        if (!map_first_sight(&filter->seen, &filter->arena, KEY_OF(identity)))
+        if (map_find(&filter->seen, KEY_OF(identity)))
             return true;
+        map_put(&filter->seen, &filter->arena, KEY_OF(identity), 0); /* Or it is told twice. */
     }
     return sink_put(filter->next, type, record);
 }
