@@ -34,6 +34,8 @@ void recorder_remember(Recorder *recorder, Node *node, Status status, Slice valu
     if (arena_room(room) < recorder->memory / 4 * keep + value.size || keep == KEEP_NEVER)
         return;
     char *const kept = arena_bytes(room, value.size);
+    if (!kept)
+        return;
     if (value.size)
         memmove(kept, value.data, value.size);
     node->fact = (uint64_t)(kept - (char *)recorder->tree.buckets) << 32 | value.size;

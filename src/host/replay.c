@@ -104,6 +104,13 @@ Status replay_load(Host *host)
     return status == OK && !node ? ERR_MEMORY : status;
 }
 
+/* A call that failed on the host fails here too, and must be told of as there. */
+static Status recorded_status(const Node *node)
+{
+    host_failures += node->status == ERR_IO;
+    return node->status;
+}
+
 /* The status that was recorded. The value lasts until the next call, and is empty for none. */
 static Status recall(const Host *host, const Node *node, Slice *value)
 {
@@ -115,13 +122,13 @@ static Status recall(const Host *host, const Node *node, Slice *value)
     const Status status = archive_read(archive, node->fact >> SIZE_BITS, archive->line, size);
     if (status == OK)
         *value = fact_parse(archive->line, size).value;
-    return status == OK ? node->status : status;
+    return status == OK ? recorded_status(node) : status;
 }
 
 static Status find(const Host *host, const Place *place, const Node **node)
 {
     *node = archive_find(host, place);
-    return *node && (*node)->flags & NODE_KNOWN ? (*node)->status : ERR_NOT_HELD;
+    return *node && (*node)->flags & NODE_KNOWN ? recorded_status(*node) : ERR_NOT_HELD;
 }
 
 static Status recall_note(const Host *host, const Node *node, Slice note, Slice *value)

@@ -154,8 +154,11 @@ static Outcome run(Scan scan, const Request *request, Text *error)
         sink_gap(scan.sink, S("/proc"), ERR_MEMORY, "the first %zu processes are out of order: %s",
                  collector.left_out, status_message(ERR_MEMORY));
 
-    /* This fits: the other half of the arena held something much larger for each. */
     const void **const sorted = ARENA_NEW(&scan.arena, const void *, collector.nodes.count);
+    if (!sorted) {
+        scan_check(&scan, S("/proc"), ERR_MEMORY);
+        return ANSWERED;
+    }
     size_t count = 0;
     for (const MapEntry *entry = collector.nodes.first; entry; entry = entry->next)
         sorted[count++] = entry->value;

@@ -16,8 +16,8 @@ CASE = ["--case", "IR-7", "--ticket", "SEC-142"]
 COMMANDS = [
     "triage", "host", "processes", "connections", "logins", "logins --summary", "persistence", "accounts",
     "history", "timeline", "sweep", "packages", "packages --verify", "kernel", "journal", "requests",
-    "containers", f"info {drill.PAYLOAD_PATH}", "read /var/log/auth.log.2.gz", "ls /var/tmp/.cache",
-    f"search {drill.ATTACKER} /var"]
+    "containers", "processes --tree", f"info {drill.PAYLOAD_PATH}", "read /var/log/auth.log.2.gz",
+    "ls /var/tmp/.cache", f"search {drill.ATTACKER} /var"]
 
 
 def call(root, arguments, fault=None):
