@@ -1,4 +1,5 @@
 """A clock that a test keeps for the program (clocked.c), so that a time limit needs no waiting."""
+import os
 import socket
 import struct
 import subprocess
@@ -26,6 +27,8 @@ class Clock:
 
     def start(self, command, **options):
         """As Popen. A confined program's memory is closed to a tracer that is not root."""
+        if "qemu-" in os.path.basename(command[0]):
+            raise harness.Skip("the rig would trace the emulator, and not the program")
         rig = harness.program(name="clocked")
         if subprocess.run([*rig, "0", "/bin/true"]).returncode == NO_TRACING:
             raise harness.Skip("this user cannot trace a child")

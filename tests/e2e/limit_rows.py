@@ -5,7 +5,7 @@ import importlib
 import re
 
 import harness
-from limit_cases import CASES
+from limit_cases import BUILD, CASES
 
 AREAS = "host logs persistence files indicators triage store mcp arena".split()
 UNITS = {"KiB": 1 << 10, "MiB": 1 << 20, "GiB": 1 << 30, "minutes": 60, "hours": 3600}
@@ -66,6 +66,8 @@ def value_of(expression):
 
 
 def is_past(row, n):
+    if row.is_rough and BUILD in ("i686", "armv7", "armv5"):
+        raise harness.Skip("the figure is for 64 bits")
     with harness.workspace() as root:
         return CASES[row.name](root, n)
 
