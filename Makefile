@@ -7,7 +7,7 @@
 # make image    build/coldread-image.tar, an OCI image of that binary; it honours ARCH
 # make drill    walk through an investigation of it; PATHS="/a /b" tries more paths
 # make lab-demo trace two MCP servers with coldread-lab
-# make bench    time it beside the native tools
+# make bench    time it beside the native tools; bench-tenfold, at ten times each workload
 # make fuzz     run every fuzz target for five minutes
 # make test     every test; ONLY=word runs those with the word in their name
 # make test-slow  the kit, Podman, gVisor, ARM kernels, every fault and the hostile host in full
