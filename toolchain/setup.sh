@@ -31,7 +31,7 @@ test | test-slow)
         busybox=busybox dash=dash zsh=zsh fish=fish man=man-db groff=groff-base git=git
         chromium=chromium
         lz4=lz4 journalctl=systemd
-        node=nodejs npm=npm mkfs.exfat=exfatprogs mount.exfat-fuse=exfat-fuse
+        node=nodejs npm=npm mkfs.exfat=exfatprogs mount.exfat-fuse=exfat-fuse bindfs=bindfs
         ps=procps ss=iproute2 strace=strace unshare=util-linux mount=mount
         ssh-keygen=openssh-client /usr/bin/time=time /usr/share/zoneinfo/Europe/Berlin=tzdata
         debootstrap=debootstrap rpm=rpm rpmbuild=rpm setcap=libcap2-bin chattr=e2fsprogs

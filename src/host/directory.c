@@ -63,7 +63,7 @@ static Status open_place(Host *host, const Place *place, HostFile *file)
     const bool ordinary = kernel_fs_kind(host, place) == FS_ORDINARY;
     *file = (HostFile){.info = place->info, .ends_when_short = ordinary && place->info.size};
     Status status = door_open(host, place, O_NOFOLLOW | (is_directory ? O_DIRECTORY : 0),
-                              ordinary && !door_is_read_only(host), &file->descriptor);
+                              ordinary && !door_spares_atimes(host), &file->descriptor);
     if (status != OK || !ordinary || is_directory)
         return status;
     /* The name may have been given to a credential file since it was judged. */

@@ -21,6 +21,7 @@ typedef struct {
     const char *root;
     int descriptor;
     bool was_root, is_file;
+    bool is_served; /* By FUSE or over a network. */
     Slice real_path;
     char real_path_storage[PATH_BYTES_MAX];
 
@@ -111,10 +112,16 @@ static inline const Backend *backend_of(const HostFile *file)
     return file->backend ? file->backend : &directory_backend;
 }
 
-/* Whether its directories lie in the read-only copy of the mounts, where no access time moves. */
+/* Whether its directories lie in the read-only copy of the mounts. */
 static inline bool door_is_read_only(const Host *host)
 {
     return host->pin && host->pin->is_copy;
+}
+
+/* Whether no access time can move. A server does not know of the copy, and needs O_NOATIME. */
+static inline bool door_spares_atimes(const Host *host)
+{
+    return door_is_read_only(host) && !host->pin->is_served && !host->enters_mounts;
 }
 
 Pin *pin_find(const char *root);

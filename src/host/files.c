@@ -62,7 +62,7 @@ Status door_open_directory(Host *host, Slice path, unsigned flags, HostFile *dir
     *directory = (HostFile){.info.type = FILE_DIRECTORY};
     /* A walk has just seen that it is one, and the open fails on anything else. */
     const bool is_walked =
-        (flags & PATH_NOFOLLOW) && host->backend == &directory_backend && door_is_read_only(host);
+        (flags & PATH_NOFOLLOW) && host->backend == &directory_backend && door_spares_atimes(host);
     if ((is_walked || slice_equal(in_bare_process(host, path), S("/fd"))) &&
         door_resolve(host, path, flags | PATH_UNSEEN, &place) == OK &&
         door_open(host, &place, O_NOFOLLOW | O_DIRECTORY, false, &directory->descriptor) == OK)

@@ -85,7 +85,8 @@ static void hold(Pin *pin, const char *root, bool read_only, Plan *plan)
     pin->real_path = sys_real_path(pin->descriptor, &real_path);
 
     (void)fstatfs(pin->descriptor, &fs);
-    plan->keeps_uid |= is_served((uint32_t)fs.f_type);
+    pin->is_served = is_served((uint32_t)fs.f_type);
+    plan->keeps_uid |= pin->is_served;
     const int view = read_only ? confine_read_only_view(pin->descriptor) : -1;
     plan->atimes_safe = view >= 0 || (fs.f_flags & ST_RDONLY);
     if (view >= 0) {

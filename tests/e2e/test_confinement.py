@@ -182,6 +182,22 @@ def test_access_times_stay_for_every_owner(root):
 
 
 @on_live_host
+def test_a_fuse_server_is_asked_to_spare_access_times(host):
+    host.need_users()
+    file = write(host.root.parent, "/served/f", "a\n")
+    mounted = host.root / "mnt"
+    mounted.mkdir(exist_ok=True)
+    if not shutil.which("bindfs") or subprocess.run(["bindfs", file.parent, mounted],
+                                                    capture_output=True).returncode:
+        raise Skip("needs bindfs, and the right to mount it")
+    for root, *arguments in (mounted, "/f"), (host.root, "/mnt/f", "--enter-mounts"):
+        os.utime(file, (1000000000, 1700000000))
+        same(Answer(output(root, "read", *arguments)).column("text"), ["a"])
+        same(file.stat().st_atime, 1000000000)
+    subprocess.run(["umount", mounted], check=True)
+
+
+@on_live_host
 def test_a_mount_that_the_read_only_view_lacks_is_a_gap(host):
     host.need_users()
     host.mount("/srv", "-t", "tmpfs", "--make-unbindable", "tmpfs")
