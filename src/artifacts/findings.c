@@ -281,10 +281,11 @@ Time findings_focus(const Findings *findings, int64_t reach_seconds)
         uint8_t weights[FINDING_AREAS] = {0};
         for (const MapEntry *b = findings->by_subject.first; b; b = b->next) {
             const Lead *const other = b->value;
-            if (weights[other->area] < AREA_WEIGHT_MAX &&
-                window_holds(window, other->finding->time)) {
-                weights[other->area] += (uint8_t)other->level;
-                near += other->level;
+            const uint8_t left = AREA_WEIGHT_MAX - weights[other->area];
+            if (left && window_holds(window, other->finding->time)) {
+                const uint8_t weight = other->level < left ? (uint8_t)other->level : left;
+                weights[other->area] += weight;
+                near += weight;
             }
         }
         if (near > most || (near == most && time.micros < focus.micros)) {
