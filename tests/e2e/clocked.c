@@ -2,11 +2,8 @@
  * reading of CLOCK_BOOTTIME it writes a byte to that socket, and reads back the milliseconds. */
 #include <elf.h>
 #include <fcntl.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <sys/ptrace.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -57,32 +54,16 @@ int main(int argc, char **argv)
     if (argc < 3)
         return 1;
     const int keeper = (int)strtol(argv[1], NULL, 10);
-    const pid_t child = fork();
-    if (child == 0) {
-        close(keeper);
-        if (ptrace(PTRACE_TRACEME, 0, 0, 0) == 0)
-            execv(argv[2], argv + 2);
-        _exit(NO_TRACING);
-    }
-    int status = 0;
-    char path[64];
-    if (child < 0 || waitpid(child, &status, 0) < 0 ||
-        snprintf(path, sizeof path, "/proc/%d/mem", child) < 0)
-        return 1;
-    const int memory = open(path, O_RDWR);
-    ptrace(PTRACE_SETOPTIONS, child, 0, PTRACE_O_TRACESYSGOOD | PTRACE_O_EXITKILL);
-    if (WIFSTOPPED(status))
-        hide_vdso(memory, (off_t)traced_call(child).stack);
-    for (long long result = 0; WIFSTOPPED(status);) {
-        const Call call = traced_call(child);
+    fcntl(keeper, F_SETFD, FD_CLOEXEC);
+    const Child child = traced_start(argv + 2);
+    hide_vdso(child.memory, (off_t)traced_call(child).stack);
+    for (long long result = 0;;) {
+        const Call call = traced_next_call(child);
         if (call.stop == AT_CALL)
             result = call.values[0] == READ_CLOCK && call.values[1] == CLOCK_BOOTTIME
                          ? call.values[2]
                          : 0;
         if (call.stop == AT_RETURN && result)
-            tell_time(memory, (off_t)result, keeper);
-        if (ptrace(PTRACE_SYSCALL, child, 0, 0) < 0 || waitpid(child, &status, 0) < 0)
-            return 1;
+            tell_time(child.memory, (off_t)result, keeper);
     }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }

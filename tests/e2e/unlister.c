@@ -1,12 +1,8 @@
 /* unlister PID PROGRAM...: runs the program as under a kernel that leaves PID out of directory
  * listings. It traces its own child and edits what that is told, so no kernel is changed. */
 #include <dirent.h>
-#include <fcntl.h>
-#include <stdio.h>
 #include <string.h>
-#include <sys/ptrace.h>
 #include <sys/syscall.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include "traced_call.h"
@@ -25,27 +21,14 @@ static void blank_entry(int memory, long long buffer, long long size, const char
 
 int main(int argc, char **argv)
 {
-    const pid_t child = argc > 2 ? fork() : -1;
-    if (child == 0) {
-        if (ptrace(PTRACE_TRACEME, 0, 0, 0) == 0)
-            execv(argv[2], argv + 2);
-        _exit(NO_TRACING);
-    }
-    int status = 0;
-    char path[64];
-    if (child < 0 || waitpid(child, &status, 0) < 0 ||
-        snprintf(path, sizeof path, "/proc/%d/mem", child) < 0)
+    if (argc < 3)
         return 1;
-    const int memory = open(path, O_RDWR);
-    ptrace(PTRACE_SETOPTIONS, child, 0, PTRACE_O_TRACESYSGOOD);
-    for (long long buffer = 0; WIFSTOPPED(status);) {
-        const Call call = traced_call(child);
+    const Child child = traced_start(argv + 2);
+    for (long long buffer = 0;;) {
+        const Call call = traced_next_call(child);
         if (call.stop == AT_CALL)
             buffer = call.values[0] == SYS_getdents64 ? call.values[2] : 0;
         if (call.stop == AT_RETURN && buffer)
-            blank_entry(memory, buffer, call.values[0], argv[1]);
-        if (ptrace(PTRACE_SYSCALL, child, 0, 0) < 0 || waitpid(child, &status, 0) < 0)
-            return 1;
+            blank_entry(child.memory, buffer, call.values[0], argv[1]);
     }
-    return WIFEXITED(status) ? WEXITSTATUS(status) : 1;
 }
