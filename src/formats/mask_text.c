@@ -2,8 +2,6 @@
 
 #include "formats/secrets.h"
 
-enum { TEXT_BYTES_MAX = 128 * 1024 };
-
 typedef struct {
     SecretContext context;
     Text *contents;
@@ -11,10 +9,9 @@ typedef struct {
     bool is_environment, in_key, masked;
 } Masker;
 
-bool mask_text_applies(Slice path, uint64_t size, uint32_t links)
+bool mask_text_applies(Slice path, uint32_t links)
 {
-    return size && size <= TEXT_BYTES_MAX &&
-           (links > 1 || !slice_matches_any(path, "*/log/* *history /proc/* /sys/*"));
+    return links > 1 || !slice_matches_any(path, "*/log/* *history /proc/* /sys/*");
 }
 
 /* With a capital, so that the redactor still takes it for the secret that it was. */

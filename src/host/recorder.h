@@ -26,6 +26,7 @@ struct Recorder {
     size_t reserve;  /* How much of it is kept back now. */
     unsigned paused; /* By each Answerer that is at work. */
     bool told_of_memory;
+    size_t unmasked_texts;
     Time began;
 
     Text facts; /* Those that are not yet in the tar. */

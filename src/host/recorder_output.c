@@ -137,8 +137,9 @@ typedef struct {
     uint64_t allowed;
     uint64_t held; /* How far into the file the copy is true, */
     Status last;   /* and what a read there gives. */
-    bool masked;
-    Slice bytes; /* If it was read whole, into the tree's free room. */
+    bool wants_mask, masked;
+    bool is_unmasked_text; /* Too long for its mask, and without a NUL so far. */
+    Slice bytes;           /* If it was read whole, into the tree's free room. */
 } Copy;
 
 /* For files whose size says nothing, or that must be searched first. */
@@ -163,7 +164,7 @@ static void copy_whole(Recorder *recorder, HostFile *file, Copy *copy)
         all.size = more ? 0 : all.size; /* Half a secret might not be known for one. */
         copy->masked = mask_secrets(copy->path, &all);
     }
-    if (mask_text_applies(copy->path, file->info.size, file->info.links))
+    if (copy->wants_mask && file->info.size <= MASKED_TEXT_BYTES_MAX)
         copy->masked |= mask_text(copy->path, &all);
     copy->bytes = text_slice(&all);
     copy->held = all.size;
@@ -212,6 +213,8 @@ static void send_extent(const Recorder *recorder, HostFile *file, Extent extent,
             }
         }
         memset(recorder->chunk + got, 0, wanted - got);
+        if (copy->is_unmasked_text && slice_find_byte((Slice){recorder->chunk, got}, '\0') < got)
+            copy->is_unmasked_text = false;
         send(recorder, (Slice){recorder->chunk, wanted});
     }
 }
@@ -255,11 +258,16 @@ void recorder_copy(Recorder *recorder, Node *node, HostFile *file)
                  .allowed =
                      left->file_bytes < left->total_bytes ? left->file_bytes : left->total_bytes};
     const bool is_volatile = node->kind != FS_ORDINARY && node->type == FILE_REGULAR;
+    const bool is_small = file->info.size <= MASKED_TEXT_BYTES_MAX;
+    copy.wants_mask = file->info.size && mask_text_applies(copy.path, file->info.links);
     if (is_volatile || file->info.size == 0 || mask_applies(copy.path) ||
-        mask_text_applies(copy.path, file->info.size, file->info.links))
+        (copy.wants_mask && is_small)) {
         copy_whole(recorder, file, &copy);
-    else
+    } else {
+        copy.is_unmasked_text = copy.wants_mask;
         copy_extents(recorder, file, &copy);
+        recorder->unmasked_texts += copy.is_unmasked_text && copy.header.stored;
+    }
     const uint64_t spent = copy.bytes.size + copy.header.stored;
     left->total_bytes -= spent < left->total_bytes ? spent : left->total_bytes;
     recorder_remember(recorder, note, copy.last, copy.bytes,

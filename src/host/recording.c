@@ -159,7 +159,7 @@ Status recording_keep_executable(Scan scan, int64_t pid)
     return status;
 }
 
-void recording_end(Scan scan)
+size_t recording_end(Scan scan)
 {
     static const char zeros[TAR_BLOCK_BYTES] = {0};
     Host *const host = scan.host;
@@ -167,6 +167,7 @@ void recording_end(Scan scan)
     /* The door looks at these of its own accord, and will again when the snapshot is read. */
     use_reserve(host, true);
     host->credential_count = 0;
+    host->home_line_reached = 0;
     credentials_learn_system(host, scan.arena);
     credentials_learn_homes(host);
     recorder_flush(recorder);
@@ -175,4 +176,5 @@ void recording_end(Scan scan)
     door_leave_trail(host, 0);
     host->backend = recorder->inner;
     host->recorder = NULL;
+    return recorder->unmasked_texts;
 }

@@ -22,5 +22,5 @@ Status recording_begin(Scan *scan, Outlet *outlet, RecordingLimits limits, int64
 Status recording_keep_file(Scan scan, Slice path);
 Status recording_keep_executable(Scan scan, int64_t pid);
 
-/* Ends the tar. */
-void recording_end(Scan scan);
+/* Ends the tar. Gives the number of text files in it that were too long to be masked. */
+size_t recording_end(Scan scan);

@@ -3,8 +3,10 @@
 #include "artifacts/processes.h"
 #include "base/map.h"
 #include "base/path.h"
+#include "formats/mask_text.h"
 #include "hints/process.h"
 #include "host/recording.h"
+#include "output/writer.h"
 #include "tools/collect.h"
 
 enum { FLAGGED_BYTES = 256 * 1024, FILE_SHARE = 4, DESCRIBED_MAX = 100 };
@@ -188,6 +190,17 @@ static void run_commands(Scan scan, const Request *request)
                  flagged.files.count);
 }
 
+static void warn_of_unmasked(size_t count)
+{
+    TEXT_LOCAL(warning, 256);
+    text_format(&warning,
+                "warning: password hashes and private keys are not masked in text files over %d "
+                "KiB, and the snapshot holds %zu; 'tar -tvf' shows the sizes",
+                MASKED_TEXT_BYTES_MAX / 1024, count);
+    if (count)
+        say(text_slice(&warning));
+}
+
 static Outcome run(Scan scan, const Request *request, Text *error)
 {
     if (!check_case(request, error) || !check_ticket(request, error))
@@ -205,7 +218,7 @@ static Outcome run(Scan scan, const Request *request, Text *error)
                         request->store->process) == OK;
     if (began) {
         run_commands(scan, request);
-        recording_end(scan);
+        warn_of_unmasked(recording_end(scan));
         send_buffer(&sender);
     }
     return collection_end_snapshot(&collection, request->store_path, began, scan.sink, error)
@@ -218,7 +231,8 @@ const Tool snapshot_tool = {
     .summary = "Write one tar that answers later as the host does now",
     .description = "Runs every command that takes no path, and keeps what they looked at and the "
                    "files that they flagged. Give the tar to --root. It has no credential file, "
-                   "but raw logs and histories: treat it as sensitive.",
+                   "but logs, histories and text files over 128 KiB are in it unmasked: treat it "
+                   "as sensitive.",
     .example = "snapshot --collect /media/usb/store --case IR-7 --ticket SEC-142",
     .subject = "contents",
     .params = PARAMS(&param_case, &param_ticket, &param_limit),

@@ -142,7 +142,7 @@ def answer_in_a_snapshot(root, n):
     return is_past
 
 
-@case("mask_text.TEXT_BYTES_MAX")
+@case("MASKED_TEXT_BYTES_MAX")
 def masked_text(root, n):
     write(root, "/etc/crontab", f"@daily root usermod -p '{HASH}' ann\n".ljust(n, "\n"))
     with open(take_snapshot(root)[1], "rb") as tar:

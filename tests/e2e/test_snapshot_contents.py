@@ -6,7 +6,7 @@ import subprocess
 from harness import ask, link, place, run, same, write
 from live import on_live_host
 from procfs import Proc
-from test_snapshot import CASE, PASSWD, compare_all, members, take
+from test_snapshot import CASE, ONE, PASSWD, compare_all, members, take
 
 HASH = "$6$saltsalt$" + "SYNTHETIC" * 9
 KEY = f"-----BEGIN OPENSSH PRIVATE KEY-----\n{'SYNTHETICa1' * 6}\n-----END OPENSSH PRIVATE KEY-----\n"
@@ -35,6 +35,19 @@ def test_secrets_are_masked_whatever_the_file_is_called(root):
     same([name for name, contents in held.items() if b"SYNTHETIC" in contents], [])
     same({path: len(held["host" + path]) for path in secrets}, {path: len(t) for path, t in secrets.items()})
     compare_all(root, tar)
+
+
+def test_a_warning_counts_the_texts_that_are_too_long_to_mask(root):
+    def warning():
+        return run(root, "snapshot", "--collect", root.parent / "store", *CASE, builds=ONE).stderr.decode()
+    job = f"@daily root usermod -p '{HASH}' a\n"
+    write(root, "/etc/crontab", job.ljust(128 << 10, "\n"))
+    write(root, "/var/log/auth.log", "\n" * 200_000)
+    write(root, "/etc/cron.d/binary", "\n" * 200_000 + "\0")
+    assert "not masked" not in warning()
+    for name in "ab":
+        write(root, f"/etc/cron.d/{name}", job.ljust((128 << 10) + 1, "\n"))
+    assert "not masked in text files over 128 KiB, and the snapshot holds 2;" in " ".join(warning().split())
 
 
 def test_scripts_are_held_as_they_were(root):
