@@ -136,6 +136,14 @@ def btmp(root, count):
                         for n in range(count))
 
 
+def renamed(stanzas, n, prefix):
+    """dpkg's status for the nth copy. Without Multi-Arch, a package's lists go by its bare name."""
+    for pattern, replacement in [("^Package: .*", rf"\g<0>-copy{n}"), ("^Multi-Arch: .*\n", ""),
+                                 ("^ /(?=.* [0-9a-f]{32})", f" /{prefix}/")]:
+        stanzas = re.sub(pattern, replacement, stanzas, flags=re.MULTILINE)
+    return stanzas
+
+
 @kept
 def debian_times(root, times):
     """The Debian tree, and its packages again under other names, each time in a directory of their own."""
@@ -144,16 +152,18 @@ def debian_times(root, times):
         subprocess.run(["cp", "-a", f"{TREE}/.", to], check=True)
 
     copy(root)
-    info = root / "var/lib/dpkg/info"
+    status = root / "var/lib/dpkg/status"
+    stanzas, info = status.read_text(), status.with_name("info")
     listings = sorted(info.glob("*.list"))
-    with open(root / "var/lib/dpkg/status", "a") as status:
-        for n in range(1, times):
-            prefix = f"usr/lib/copy{n}"
-            copy(root / prefix)
-            for listing in listings:
-                name = f"{listing.stem.split(':')[0]}-copy{n}"
-                status.write(f"Package: {name}\nStatus: install ok installed\nArchitecture: all\n"
-                             "Version: 1\n\n")
-                (info / f"{name}.list").write_text(re.sub("(?m)^/", f"/{prefix}/", listing.read_text()))
-                if (sums := listing.with_suffix(".md5sums")).exists():
-                    (info / f"{name}.md5sums").write_text(sums.read_text().replace("  ", f"  {prefix}/"))
+    for n in range(1, times):
+        prefix = f"usr/lib/copy{n}"
+        copy(root / prefix)
+        for script in (root / prefix / info.relative_to(root)).iterdir():
+            script.unlink()  # No package lists them, so here each would be a finding.
+        with open(status, "a") as file:
+            file.write(renamed(stanzas, n, prefix))
+        for listing in listings:
+            name = f"{listing.stem.split(':')[0]}-copy{n}"
+            (info / f"{name}.list").write_text(re.sub("(?m)^/", f"/{prefix}/", listing.read_text()))
+            if (sums := listing.with_suffix(".md5sums")).exists():
+                (info / f"{name}.md5sums").write_text(sums.read_text().replace("  ", f"  {prefix}/"))
