@@ -81,8 +81,9 @@ def cost_row(job, whole):
 
 
 def growth_row(job, whole, tenfold):
-    growth = tenfold["ours"]["wall"] / whole["ours"]["wall"]
-    return [job["title"], duration(tenfold["ours"]["wall"]), judged(growth, GROWTH_MAX, f"{growth:.1f}"),
+    growths = [tenfold["ours"][clock] / whole["ours"][clock] for clock in ("wall", "cpu")]
+    return [job["title"], duration(tenfold["ours"]["wall"]),
+            *(judged(growth, GROWTH_MAX, f"{growth:.1f}") for growth in growths),
             f"{tenfold['peak']:.1f} MiB",
             *(f"{whole[key]:,} to {tenfold[key]:,}" for key in ("lines", "gaps"))]
 
@@ -109,7 +110,7 @@ def main(goal, write, word):
     failed = [result[0]["name"] for result in results if None in result]
     results = [result for result in results if None not in result]
     if scaling:
-        text += table("Job|Time|Growth in time|Peak memory|Lines printed|Gaps",
+        text += table("Job|Time|Growth in time|In processor time|Peak memory|Lines printed|Gaps",
                       [growth_row(*result) for result in results])
     elif results:
         text += table("Job|Workload|Peer|coldread|The peer|Ratio|Target|Ratio of processor time",
