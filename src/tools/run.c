@@ -23,9 +23,9 @@ static bool put_unless_repeated(Sink *sink, const RecordType *type, const void *
         return true;
     if (type == &gap_type) {
         const Gap *const gap = record;
-        if (slice_matches_any(gap->cause, "memory limit"))
+        if (slice_matches_any(gap->cause, status_id(ERR_MEMORY)))
             arena_fell_short = false;
-        if (slice_matches_any(gap->cause, "io_error limit"))
+        if (slice_matches_any(gap->cause, status_id(ERR_IO)))
             host_failures = 0;
         const uint64_t identity[] = {map_hash(gap->source), map_hash(gap->reason)};
         if (map_find(&filter->seen, KEY_OF(identity)))

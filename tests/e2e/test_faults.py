@@ -12,3 +12,9 @@ def test_triage_with_each_place_that_calls_failing(root):
 def test_collect_with_each_place_that_calls_failing(root):
     drill.plant(root)
     faults.sweep_collect(root, False)
+
+
+def test_a_later_gap_about_a_limit_does_not_answer_for_a_failed_call(root):
+    drill.plant(root)
+    root.joinpath("zone", *["deep"] * 130).mkdir(parents=True)
+    faults.sweep(root, "sweep", False)
