@@ -309,6 +309,7 @@ static const uint8_t *unzstd(const uint8_t *in, uint8_t *out)
     frame.offsets[0] = 1;
     frame.offsets[1] = 4;
     frame.offsets[2] = 8;
+    frame.code_bits = 0;
     in += FRAME_HEADER_BYTES;
     for (unsigned header = 0; !(header & 1);) {
         header = peek((Bits){in, 0}, 24);
