@@ -2,6 +2,7 @@
 
 #include "artifacts/machine.h"
 #include "artifacts/provenance.h"
+#include "artifacts/socket_holds.h"
 #include "artifacts/sockets.h"
 #include "base/map.h"
 #include "formats/proc.h"
@@ -15,7 +16,6 @@ RECORD_DEFINE(Connection, CONNECTION_FIELDS, connection_type, .name = "connectio
 
 enum { HOLDERS_MAX = 10000 }; /* So many pids fit one printed value. */
 
-typedef struct Owner Owner;
 struct Owner {
     Owner *next;
     int64_t pid;
@@ -26,46 +26,27 @@ struct Owner {
     bool threads_read;
 };
 
-/* One process's hold on one socket. The latest is first. */
-typedef struct Hold Hold;
-struct Hold {
-    const Hold *next;
-    Owner *owner;
-    size_t listed_by; /* The number of the first directory whose tables list it; or 0. */
-};
-
 typedef struct {
     Sink sink;       /* Takes the processes. */
     Sink *processes; /* Also wants them; may be NULL. */
     Scan scan;
     Arena keep;
-    bool overflowed;
+    size_t reserve; /* Of `keep`. Holds leave it, so that a flood of them hides no later process. */
+    bool lost_holds, lost_namespaces;
     bool only_held; /* A container may share its network with the host. */
     Owner *owners, **last_link;
-    Map holds; /* Socket inode to Hold. */
+    size_t owner_count;
+    Holds holds;   /* Each marked with the number of the first directory that lists it. */
+    int64_t *pids; /* Room for all owners of one socket. */
     size_t without_descriptors;
 
     Map listed; /* A row's digest to the number of the directory that listed it first. */
+    bool lost_rows, may_reread;
+    Arena namespaces; /* Apart, since one that is forgotten is read again for each process. */
     Map namespace_keys, namespace_numbers; /* Of those that were read. */
-    size_t directory_number;
+    uint32_t directory_number, directories_read;
     Number namespace;
 } Joiner;
-
-static bool add_hold(Joiner *joiner, int64_t inode, Owner *owner)
-{
-    Hold *const latest = MAP_PUT(&joiner->holds, &joiner->keep, KEY_OF(inode), Hold);
-    if (!latest || latest->owner == owner)
-        return latest != NULL;
-    if (latest->owner) {
-        Hold *const earlier = ARENA_NEW(&joiner->keep, Hold, 1);
-        if (!earlier)
-            return false;
-        *earlier = *latest;
-        latest->next = earlier;
-    }
-    latest->owner = owner;
-    return true;
-}
 
 static void learn_descriptors(Joiner *joiner, Owner *owner, bool is_program)
 {
@@ -86,8 +67,11 @@ static void learn_descriptors(Joiner *joiner, Owner *owner, bool is_program)
         if (host_readlink(scan.host, entry.path, 0, &target) != OK)
             continue;
         const Number inode = proc_link_number(text_slice(&target), S("socket"));
-        if (inode.known && !add_hold(joiner, inode.value, owner))
-            joiner->overflowed = true;
+        if (inode.known && (arena_room(&joiner->keep) < joiner->reserve ||
+                            !holds_add(&joiner->holds, &joiner->keep, inode.value, owner))) {
+            joiner->lost_holds = true;
+            break;
+        }
     }
     listing_close(&descriptors);
 }
@@ -112,11 +96,12 @@ static bool put_process(Sink *sink, const RecordType *type, const void *record)
                     process->hints, hints_level(process->hints), NO_NUMBER,     false};
     if (!owner || !arena_keep(&joiner->keep, &owner->name) ||
         !arena_keep(&joiner->keep, &owner->directory)) {
-        joiner->overflowed = true;
+        joiner->lost_holds = joiner->lost_namespaces = true;
         return joiner->processes != NULL;
     }
     *joiner->last_link = owner;
     joiner->last_link = &owner->next;
+    joiner->owner_count++;
     /* Asked now, while the process's directory is open. */
     owner->namespace_key = sockets_namespace_key(joiner->scan, owner->directory);
     if (process->kernel_thread != FLAG_YES)
@@ -137,43 +122,43 @@ static bool was_listed_elsewhere(Joiner *joiner, Slice protocol, const SocketRow
                                                              : (uint64_t)joiner->namespace.value,
     };
     const uint64_t digest = map_hash(KEY_OF(identity));
-    size_t *const first = MAP_PUT(&joiner->listed, &joiner->keep, KEY_OF(digest), size_t);
+    uint32_t *const first = MAP_PUT(&joiner->listed, &joiner->keep, KEY_OF(digest), uint32_t);
+    joiner->lost_rows |= !first;
     if (first && *first == 0)
         *first = joiner->directory_number;
     return first && *first != joiner->directory_number;
 }
 
-static void add_owners(Connection *connection, const Hold *holds, Arena *arena)
+static void add_owners(Connection *connection, HoldRun holds, int64_t *pids)
 {
     size_t count = 0;
     Level highest = LEVEL_NONE;
-    for (const Hold *hold = holds; hold; hold = hold->next, count++) {
-        if (hold->owner->level >= highest) {
-            highest = hold->owner->level;
-            connection->pid = number(hold->owner->pid);
-            connection->process = hold->owner->name;
-            connection->hints = hold->owner->hints;
+    for (size_t i = 0; i < holds.count; i++) {
+        const Owner *const owner = hold_at(holds, i)->owner;
+        if (pids && (i == 0 || owner != hold_at(holds, i - 1)->owner))
+            pids[count++] = owner->pid;
+        if (i == 0 || owner->level > highest) {
+            highest = owner->level;
+            connection->pid = number(owner->pid);
+            connection->process = owner->name;
+            connection->hints = owner->hints;
         }
     }
-    int64_t *const pids = count ? ARENA_NEW(arena, int64_t, count) : NULL;
-    arena_fell_short |= count && !pids;
-    connection->pids = (Numbers){pids, pids ? count : 0};
-    for (const Hold *hold = holds; hold && pids; hold = hold->next)
-        pids[--count] = hold->owner->pid;
+    connection->pids = (Numbers){pids, count};
 }
 
 static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64_t line,
                        void *argument)
 {
     Joiner *const joiner = argument;
-    Hold *const holds =
-        row->inode.known ? map_find(&joiner->holds, KEY_OF(row->inode.value)) : NULL;
-    if (!holds && joiner->only_held)
+    const HoldRun holds =
+        row->inode.known ? holds_find(&joiner->holds, row->inode.value) : (HoldRun){0};
+    if (!holds.count && joiner->only_held)
         return;
-    if (holds && !holds->listed_by)
-        holds->listed_by = joiner->directory_number;
-    if (holds ? holds->listed_by != joiner->directory_number
-              : was_listed_elsewhere(joiner, protocol, row))
+    if (holds.count && !*holds.mark)
+        *holds.mark = joiner->directory_number;
+    if (holds.count ? *holds.mark != joiner->directory_number
+                    : was_listed_elsewhere(joiner, protocol, row))
         return;
     Connection connection = {.protocol = protocol,
                              .local_address = row->local_address,
@@ -187,9 +172,8 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
                              .network_namespace = joiner->namespace,
                              .source = source,
                              .line = number(line)};
-    Arena scratch = joiner->keep;
-    if (holds)
-        add_owners(&connection, holds, &scratch);
+    if (holds.count)
+        add_owners(&connection, holds, joiner->pids);
     if (connection.pids.count > HOLDERS_MAX) {
         connection.pids.count = HOLDERS_MAX;
         sink_gap(joiner->scan.sink, source, ERR_LIMIT, "only the first %d of a list are shown",
@@ -200,17 +184,24 @@ static void put_socket(Slice protocol, const SocketRow *row, Slice source, int64
 
 static bool read_namespace(Joiner *joiner, Slice directory, Number key, const SocketQuery *query)
 {
-    if (key.known && map_find(&joiner->namespace_keys, KEY_OF(key.value)))
+    bool unkept = false;
+    bool *const is_read =
+        key.known ? MAP_PUT(&joiner->namespace_keys, &joiner->namespaces, KEY_OF(key.value), bool)
+                  : &unkept;
+    joiner->lost_namespaces |= !is_read;
+    if (!is_read || *is_read)
         return true;
     joiner->directory_number++;
     joiner->namespace = sockets_namespace(joiner->scan, directory);
     if (!sockets_each(joiner->scan, directory, query))
         return false;
     if (joiner->namespace.known)
-        map_put(&joiner->namespace_numbers, &joiner->keep, KEY_OF(joiner->namespace.value), 0);
+        map_put(&joiner->namespace_numbers, &joiner->namespaces, KEY_OF(joiner->namespace.value),
+                0);
     /* If the process exited in mid-read, the next one of its namespace reads the rest. */
-    if (key.known && sockets_namespace_key(joiner->scan, directory).known)
-        map_put(&joiner->namespace_keys, &joiner->keep, KEY_OF(key.value), 0);
+    *is_read = key.known && sockets_namespace_key(joiner->scan, directory).known;
+    joiner->may_reread |= !*is_read;
+    joiner->directories_read++;
     return true;
 }
 
@@ -218,11 +209,14 @@ static bool read_namespace(Joiner *joiner, Slice directory, Number key, const So
 static void read_thread_namespaces(Joiner *joiner, const SocketQuery *query)
 {
     const Scan whole = joiner->scan;
-    for (const MapEntry *entry = joiner->holds.first; entry; entry = entry->next) {
-        const Hold *const hold = entry->value;
+    for (size_t at = 0; at < joiner->holds.count;) {
+        const HoldRun holds =
+            holds_find(&joiner->holds, ((const Hold *)joiner->holds.index[at])->inode);
+        const Hold *const hold = hold_at(holds, holds.count - 1);
         TEXT_LOCAL(path, 128);
         Listing threads;
-        if (hold->listed_by || !hold->owner || hold->owner->threads_read)
+        at += holds.count;
+        if (*holds.mark || hold->owner->threads_read)
             continue;
         hold->owner->threads_read = true;
         listing_open(&joiner->scan, path_join(&path, hold->owner->directory, S("task")), 0,
@@ -244,6 +238,12 @@ static void check_namespace_mount(const Mount *mount, void *argument)
                  "no process was seen in this network namespace, so its sockets may be missing");
 }
 
+static void tell_of_loss(Sink *sink, bool happened, const char *effect)
+{
+    if (happened)
+        sink_gap(sink, S("/proc"), ERR_MEMORY, "%s: %s", effect, status_message(ERR_MEMORY));
+}
+
 void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes)
 {
     processes_find_host(&scan, &of_processes);
@@ -253,11 +253,15 @@ void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes)
         .sink = {put_process}, .processes = processes, .scan = scan, .last_link = &joiner.owners};
     joiner.only_held = of_processes.container.data != NULL;
     joiner.keep = arena_split(&joiner.scan.arena, arena_room(&scan.arena) / 2);
+    joiner.reserve = arena_room(&joiner.keep) / 8;
     Scan listing = joiner.scan;
     listing.sink = &joiner.sink;
     listing.arena = arena_split(&joiner.scan.arena, arena_room(&joiner.scan.arena) / 4 * 3);
     processes_query(listing, of_processes);
     joiner.scan.arena.next = listing.arena.next;
+    joiner.lost_holds |= !holds_index(&joiner.holds, &joiner.scan.arena);
+    joiner.pids = ARENA_NEW(&joiner.scan.arena, int64_t, joiner.owner_count);
+    joiner.namespaces = arena_split(&joiner.scan.arena, arena_room(&joiner.scan.arena) / 2);
 
     const SocketQuery query = {machine_identify(joiner.scan).big_endian, "*", put_socket, &joiner};
     bool found = false;
@@ -270,9 +274,10 @@ void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes)
     if (!joiner.only_held)
         machine_each_mount(joiner.scan, check_namespace_mount, &joiner);
 
-    if (joiner.overflowed)
-        sink_gap(scan.sink, S("/proc"), ERR_MEMORY, "some sockets lack their process: %s",
-                 status_message(ERR_MEMORY));
+    tell_of_loss(scan.sink, joiner.lost_holds, "some sockets lack their process");
+    tell_of_loss(scan.sink, joiner.lost_namespaces, "some network namespaces may be missing");
+    tell_of_loss(scan.sink, joiner.lost_rows && joiner.may_reread && joiner.directories_read > 1,
+                 "some sockets may be listed twice");
     if (found && joiner.without_descriptors)
         sink_gap(scan.sink, S("/proc"), ERR_ABSENT,
                  "the descriptors of %zu of the processes cannot be read in this copy, so their "

@@ -51,10 +51,12 @@ static void keep_socket(Slice protocol, const SocketRow *row, Slice source, int6
 static Tables learn_from(Scan scan, ProcessReader *reader, Slice directory, Number key, bool packet)
 {
     Namespace unkept = {0};
-    Namespace *namespace =
+    Namespace *const namespace =
         key.known ? reader_keep(reader, &reader->namespaces, KEY_OF(key.value), sizeof unkept)
-                  : NULL;
-    namespace = namespace ? namespace : &unkept;
+                  : &unkept;
+    /* Then no socket fits either, and each process would read the tables again in vain. */
+    if (!namespace)
+        return (Tables){.found = true};
     Tables *const tables = packet ? &namespace->packet : &namespace->ip;
     Learning learning = {reader, tables, key.value};
     const SocketQuery query = {reader->machine.big_endian,

@@ -1,0 +1,42 @@
+/* Which processes hold each socket. A sorted index, since a map takes over twice the room. */
+#pragma once
+
+#include "base/arena.h"
+
+typedef struct Owner Owner;
+
+/* One process's hold on one socket. */
+typedef struct Hold Hold;
+struct Hold {
+    const Hold *earlier;
+    Owner *owner;
+    int64_t inode;
+};
+
+/* Zeroed, it is empty. */
+typedef struct {
+    const Hold *latest;
+    size_t count;
+    const void **index;
+    uint32_t *marks;
+} Holds;
+
+/* The holds on one socket, in the order that they were added. An owner may follow itself. */
+typedef struct {
+    const void **items;
+    size_t count;
+    uint32_t *mark; /* For the caller to note something of the socket; 0 at first. */
+} HoldRun;
+
+/* All holds must come from one arena. False when it is full. */
+bool holds_add(Holds *holds, Arena *arena, int64_t inode, Owner *owner);
+
+/* Call once, after the last is added. False, and none are found, when the arena is full. */
+bool holds_index(Holds *holds, Arena *arena);
+
+HoldRun holds_find(const Holds *holds, int64_t inode);
+
+static inline const Hold *hold_at(HoldRun run, size_t at)
+{
+    return run.items[at];
+}
