@@ -261,7 +261,7 @@ void connections_query(Scan scan, ProcessQuery of_processes, Sink *processes)
     joiner.scan.arena.next = listing.arena.next;
     joiner.lost_holds |= !holds_index(&joiner.holds, &joiner.scan.arena);
     joiner.pids = ARENA_NEW(&joiner.scan.arena, int64_t, joiner.owner_count);
-    joiner.namespaces = arena_split(&joiner.scan.arena, arena_room(&joiner.scan.arena) / 2);
+    joiner.namespaces = arena_split(&joiner.scan.arena, arena_room(&joiner.scan.arena) / 8);
 
     const SocketQuery query = {machine_identify(joiner.scan).big_endian, "*", put_socket, &joiner};
     bool found = false;

@@ -31,6 +31,10 @@ static void keep_socket(Slice protocol, const SocketRow *row, Slice source, int6
     (void)source;
     (void)line;
     learning->tables->has_rows = true;
+    if (arena_room(&reader->keep) < reader->reserve) {
+        reader->overflowed = true;
+        return;
+    }
     /* A listening port shares the map, under a key that no inode has. */
     const int64_t port_key =
         -1 - ((learning->namespace & UINT32_MAX) << 16 | (row->local_port.value & UINT16_MAX));

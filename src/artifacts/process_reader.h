@@ -25,6 +25,7 @@ typedef struct {
 
     /* Each is learnt when a process first needs it, and kept. */
     Arena keep;
+    size_t reserve; /* Of `keep`. Sockets leave it, so that a flood of them costs no other hint. */
     bool overflowed;
     Map hidden, parents;     /* By pid. */
     Map programs, libraries; /* By path. */

@@ -167,6 +167,7 @@ void processes_query(Scan scan, ProcessQuery query)
     reader.page_size = page_size(scan.host, reader.machine);
     reader.users = users_load(&scan);
     reader.keep = arena_split(&scan.arena, arena_room(&scan.arena) / 3);
+    reader.reserve = arena_room(&reader.keep) / 8;
     hidden_find(scan, &reader);
 
     Listing listing;

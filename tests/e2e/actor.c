@@ -90,6 +90,12 @@ static void use_network(const char *verb, const char *value, int port)
         must(socket(family, SOCK_RAW, port));
     else if (strcmp(verb, "packet") == 0)
         must(socket(AF_PACKET, SOCK_RAW, htons(ETHERTYPE_ALL)));
+    else if (strcmp(verb, "many-udp") == 0)
+        for (int i = 0; i < port; i++)
+            loopback_socket(AF_INET, SOCK_DGRAM, 0, bind_to);
+    else if (strcmp(verb, "many-unix") == 0)
+        for (int i = 0; i < port; i++)
+            must(socket(AF_UNIX, SOCK_DGRAM, 0));
     else if (strcmp(verb, "thread-apart") == 0)
         start_thread_apart();
     else if (strcmp(verb, "unix") == 0)

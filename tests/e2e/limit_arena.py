@@ -7,9 +7,10 @@ import subprocess
 import harness
 import test_packages
 from harness import same, write
-from limit_cases import (BUILD, NOON, accepted, ask, case, has_cause, many_names, numbered, refused,
-                         take_snapshot)
+from limit_cases import (BUILD, NOON, accepted, ask, case, gap, has_cause, lacks_hint, many_names, numbered,
+                         refused, take_snapshot)
 from limit_store import member
+from procfs import Proc
 from test_accounting import record
 
 IN_CLOSE, IN_OPEN = 0x18, 0x20
@@ -132,3 +133,27 @@ def names_in_a_tar(root, n):
 def entries_in_a_diff(root, n):
     write(root, "/etc/crontab", numbered("* * * * * root /opt/{}\n", n))
     return has_cause(harness.ask(None, "diff", root, root, builds=[BUILD]), "memory")
+
+
+@case("holds_add")
+def held_sockets(root, n):
+    """Processes may share a directory of descriptors, which saves making a link for each."""
+    proc = Proc(root)
+    proc.process(1, "p", "/bin/p", descriptors={3 + i: 500 + i for i in range(5000)})
+    for pid in range(2, n // 5000 + 1):
+        proc.process(pid, "p")
+        proc.write(f"{pid}/stat", (proc.directory / "1/stat").read_text().replace("1", str(pid), 1))
+        proc.link(f"{pid}/fd", "../1/fd")
+    proc.socket("tcp", 500, ("192.0.2.1", 80))
+    return gap(root, "connections", about="lack their process")
+
+
+@case("keep_socket")
+def sockets_behind_hints(root, n):
+    proc = Proc(root)
+    proc.process(7, "sh", "/bin/sh", descriptors={0: n})
+    for inode in range(1, n + 1):
+        proc.socket("tcp", inode, ("192.0.2.1", 80), ("203.0.113.9", 443), "established")
+    is_past = lacks_hint(root, "shell_on_socket", "processes")
+    same(gap(root, "processes", about="hints may be missing"), is_past)
+    return is_past
