@@ -4,6 +4,8 @@
 #include "formats/proc.h"
 #include "host/listing.h"
 
+enum { AWAITED_DESCRIPTORS = 16 };
+
 typedef struct {
     bool found, has_rows;
 } Tables;
@@ -31,8 +33,12 @@ static void keep_socket(Slice protocol, const SocketRow *row, Slice source, int6
     (void)source;
     (void)line;
     learning->tables->has_rows = true;
+    const unsigned family = slice_equal(protocol, S("packet")) ? HOLDS_PACKET : HOLDS_IP;
     if (arena_room(&reader->keep) < reader->reserve) {
-        reader->overflowed = true;
+        Socket *const awaited = map_find(&reader->sockets, KEY_OF(row->inode.value));
+        if (awaited && awaited->holdings == HOLDS_OTHER_SOCKET)
+            awaited->holdings = family;
+        reader->overflowed = reader->is_flooded = true;
         return;
     }
     /* A listening port shares the map, under a key that no inode has. */
@@ -45,11 +51,48 @@ static void keep_socket(Slice protocol, const SocketRow *row, Slice source, int6
                                             : NULL;
     if (!socket)
         return;
-    *socket = (Socket){slice_equal(protocol, S("packet")) ? HOLDS_PACKET : HOLDS_IP, port_key};
+    *socket = (Socket){family, port_key};
     if (slice_starts(protocol, S("tcp")) && slice_matches_any(row->state, "established syn_sent"))
         socket->holdings |= slice_matches_any(row->remote_address, "127.* ::1 ::ffff:127.*")
                                 ? HOLDS_OUTBOUND
                                 : HOLDS_OUTBOUND | HOLDS_REMOTE;
+}
+
+static void await_sockets_of(Scan scan, ProcessReader *reader, Slice directory)
+{
+    for (int i = 0; i < AWAITED_DESCRIPTORS; i++) {
+        TEXT_LOCAL(path, 128);
+        TEXT_LOCAL(target, 64);
+        path_join(&path, directory, S("fd"));
+        text_format(&path, "/%d", i);
+        if (host_readlink(scan.host, text_slice(&path), 0, &target) != OK)
+            continue;
+        const Number inode = proc_link_number(text_slice(&target), S("socket"));
+        Socket *const socket =
+            inode.known ? reader_keep(reader, &reader->sockets, KEY_OF(inode.value), sizeof *socket)
+                        : NULL;
+        if (socket && !socket->holdings)
+            socket->holdings = HOLDS_OTHER_SOCKET;
+    }
+}
+
+/* When not all sockets fit, half of the reserve goes to those that could make a remote shell. */
+static void await_telling_sockets(Scan scan, ProcessReader *reader)
+{
+    Listing processes;
+    reader->awaits_sockets = true;
+    if (listing_open(&scan, S("/proc"), 0, &processes) != OK)
+        return;
+    for (Entry entry;
+         arena_room(&reader->keep) > reader->reserve / 2 && listing_next(&processes, &entry);) {
+        Scan scratch = scan;
+        Subject other;
+        if (process_peek(&scratch, reader, number_parse(entry.name, 10), &other) &&
+            (process_is_shell(other.process.name, other.process.exe) ||
+             process_is_relay(&other.facts)))
+            await_sockets_of(scratch, reader, other.process.source);
+    }
+    listing_close(&processes);
 }
 
 static Tables learn_from(Scan scan, ProcessReader *reader, Slice directory, Number key, bool packet)
@@ -67,6 +110,10 @@ static Tables learn_from(Scan scan, ProcessReader *reader, Slice directory, Numb
                                packet ? "packet" : "tcp* udp* raw* icmp*", keep_socket, &learning};
     if (!tables->found)
         tables->found = sockets_each(scan, directory, &query);
+    if (reader->is_flooded && !reader->awaits_sockets) {
+        await_telling_sockets(scan, reader);
+        sockets_each(scan, directory, &query);
+    }
     return *tables;
 }
 

@@ -33,6 +33,7 @@ typedef struct {
     Map ancestors, channels; /* What shells may hang from: by pid, and by a pipe's name. */
     size_t in_container;
     bool knows_parents, knows_relays, has_uptime;
+    bool is_flooded, awaits_sockets;
     Time now;
 
     /* Told of once each, and not for every process. */

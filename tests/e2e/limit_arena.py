@@ -7,8 +7,8 @@ import subprocess
 import harness
 import test_packages
 from harness import same, write
-from limit_cases import (BUILD, NOON, accepted, ask, case, gap, has_cause, lacks_hint, many_names, numbered,
-                         refused, take_snapshot)
+from limit_cases import (BUILD, NOON, accepted, ask, case, gap, has_cause, many_names, numbered, refused,
+                         take_snapshot)
 from limit_store import member
 from procfs import Proc
 from test_accounting import record
@@ -154,6 +154,7 @@ def sockets_behind_hints(root, n):
     proc.process(7, "sh", "/bin/sh", descriptors={0: n})
     for inode in range(1, n + 1):
         proc.socket("tcp", inode, ("192.0.2.1", 80), ("203.0.113.9", 443), "established")
-    is_past = lacks_hint(root, "shell_on_socket", "processes")
-    same(gap(root, "processes", about="hints may be missing"), is_past)
+    answer = ask(root, "processes")
+    assert "shell_on_socket" in answer.one(pid=7)["hints"]
+    is_past = has_cause(answer, "memory")
     return is_past

@@ -60,3 +60,17 @@ def test_a_copy_that_cannot_tell_its_tables_apart_says_so(root):
     same(reasons(ask(root, "connections", *SMALL)), ["some sockets may be listed twice"])
     whole = ask(root, "connections")
     same((len(whole), reasons(whole)), (30000, []))
+
+
+def test_shells_are_found_behind_a_flood(root):
+    proc = Proc(root)
+    proc.process(7, "sh", "/bin/sh", descriptors={0: 30001})
+    proc.process(8, "nc", "/bin/nc", descriptors={1: "pipe:[9]", 3: 30002})
+    proc.process(9, "sh", "/bin/sh", descriptors={0: "pipe:[9]"})
+    proc.process(10, "sh", "/bin/sh", descriptors={0: 30003})
+    for inode in range(1, 30003):
+        proc.socket("tcp", inode, ("192.0.2.1", inode), PEER, "established")
+    proc.unix_socket(30003)
+    answer = ask(root, "processes", *SMALL)
+    same(reasons(answer), ["some hints may be missing"])
+    same([record["pid"] for record in answer if "shell_on_socket" in record["hints"]], [7, 9])
