@@ -1,9 +1,11 @@
 # make coverage  the share of each layer's lines that the tests run; ONLY=word narrows the tests
 COVERAGE_OUT := build/coverage
+# At -O0 gcc warns of the branches of an inlined comparison that a short literal never takes.
+COVERAGE_FLAGS := -O0 --coverage -Wno-stringop-overread
 
 .PHONY: coverage
 coverage:
-	@$(MAKE) --silent ARCH=sanitize OUT=$(COVERAGE_OUT) TARGET_FLAGS='-O0 --coverage' \
+	@$(MAKE) --silent ARCH=sanitize OUT=$(COVERAGE_OUT) TARGET_FLAGS='$(COVERAGE_FLAGS)' \
 	    $(addprefix $(COVERAGE_OUT)/,coldread unit-tests dump_table ask_provenance)
 	@$(MAKE) --silent test-programs
 	@find $(COVERAGE_OUT) -name '*.gcda' -delete
