@@ -210,8 +210,7 @@ static void read_thread_namespaces(Joiner *joiner, const SocketQuery *query)
 {
     const Scan whole = joiner->scan;
     for (size_t at = 0; at < joiner->holds.count;) {
-        const HoldRun holds =
-            holds_find(&joiner->holds, ((const Hold *)joiner->holds.index[at])->inode);
+        const HoldRun holds = holds_from(&joiner->holds, at);
         const Hold *const hold = hold_at(holds, holds.count - 1);
         TEXT_LOCAL(path, 128);
         Listing threads;

@@ -36,15 +36,8 @@ static bool is(const Attempt *attempt, const char *action)
 /* The first that is not before the attempt. */
 static size_t find_place(const Ledger *ledger, const Attempt *attempt)
 {
-    size_t low = 0;
-    for (size_t high = ledger->stretch.count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        if (attempt_compare(ledger->sorted[middle], attempt, NULL) < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    return sorted_rank((const void *const *)ledger->sorted, ledger->stretch.count, attempt,
+                       attempt_compare);
 }
 
 typedef struct {

@@ -15,13 +15,23 @@ bool holds_add(Holds *holds, Arena *arena, int64_t inode, Owner *owner)
     return true;
 }
 
-static int by_inode_then_age(const void *a, const void *b, const void *context)
+static int by_inode(const void *a, const void *b, const void *context)
 {
     const Hold *const first = a;
     const Hold *const second = b;
     (void)context;
-    return first->inode != second->inode ? COMPARE_NUMBERS(first->inode, second->inode)
-                                         : COMPARE_NUMBERS(first, second);
+    return COMPARE_NUMBERS(first->inode, second->inode);
+}
+
+static int by_inode_then_age(const void *a, const void *b, const void *context)
+{
+    const int order = by_inode(a, b, context);
+    return order ? order : COMPARE_NUMBERS(a, b);
+}
+
+static int with_equals_before(const void *a, const void *b, const void *context)
+{
+    return by_inode(a, b, context) > 0 ? 1 : -1;
 }
 
 bool holds_index(Holds *holds, Arena *arena)
@@ -39,24 +49,18 @@ bool holds_index(Holds *holds, Arena *arena)
     return true;
 }
 
-/* How many holds have a lower inode, or with `through` that inode too. */
-static size_t rank(const Holds *holds, int64_t inode, bool through)
+HoldRun holds_from(const Holds *holds, size_t first)
 {
-    size_t low = 0;
-    for (size_t high = holds->count; low < high;) {
-        const size_t middle = low + (high - low) / 2;
-        const Hold *const hold = holds->index[middle];
-        if (hold->inode < inode || (through && hold->inode == inode))
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    const void **const items = holds->index + first;
+    const size_t count = sorted_rank(items, holds->count - first, items[0], with_equals_before);
+    return (HoldRun){items, count, holds->marks + first};
 }
 
 HoldRun holds_find(const Holds *holds, int64_t inode)
 {
-    const size_t first = rank(holds, inode, false);
-    const size_t count = rank(holds, inode, true) - first;
-    return count ? (HoldRun){holds->index + first, count, holds->marks + first} : (HoldRun){0};
+    const Hold key = {.inode = inode};
+    const size_t first = sorted_rank(holds->index, holds->count, &key, by_inode);
+    return first < holds->count && by_inode(holds->index[first], &key, NULL) == 0
+               ? holds_from(holds, first)
+               : (HoldRun){0};
 }

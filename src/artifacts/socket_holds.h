@@ -36,6 +36,9 @@ bool holds_index(Holds *holds, Arena *arena);
 
 HoldRun holds_find(const Holds *holds, int64_t inode);
 
+/* To go through every socket: `first` is the sum of the counts so far, and below `holds->count`. */
+HoldRun holds_from(const Holds *holds, size_t first);
+
 static inline const Hold *hold_at(HoldRun run, size_t at)
 {
     return run.items[at];

@@ -32,3 +32,16 @@ void sort_pointers(const void **items, size_t count, Compare compare, const void
         sift_down(items, count, 0, compare, context);
     }
 }
+
+size_t sorted_rank(const void *const *items, size_t count, const void *key, Compare compare)
+{
+    size_t low = 0;
+    for (size_t high = count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (compare(items[middle], key, NULL) < 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}

@@ -9,3 +9,6 @@ typedef int (*Compare)(const void *a, const void *b, const void *context);
 
 /* Sorts an array of pointers. `compare` is given the pointers themselves. */
 void sort_pointers(const void **items, size_t count, Compare compare, const void *context);
+
+/* How many of the sorted items come before `key`, which is the second argument of `compare`. */
+size_t sorted_rank(const void *const *items, size_t count, const void *key, Compare compare);
