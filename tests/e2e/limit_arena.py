@@ -156,5 +156,4 @@ def sockets_behind_hints(root, n):
         proc.socket("tcp", inode, ("192.0.2.1", 80), ("203.0.113.9", 443), "established")
     answer = ask(root, "processes")
     assert "shell_on_socket" in answer.one(pid=7)["hints"]
-    is_past = has_cause(answer, "memory")
-    return is_past
+    return has_cause(answer, "memory")
